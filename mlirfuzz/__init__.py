@@ -1,0 +1,1 @@
+"""A correctness fuzzer for the IREE compiler."""

@@ -1,0 +1,1 @@
+"""All the IR and script text that mlirfuzz writes, as Jinja templates."""
