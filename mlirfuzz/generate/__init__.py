@@ -1,0 +1,1 @@
+"""Random programs and their inputs, all drawn from a `random.Random`."""

@@ -1,0 +1,119 @@
+"""Values with bounds: every answer that a correct compiler may give lies within them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlirfuzz.program.dtypes import Array, DType
+
+
+@dataclass(frozen=True)
+class Bounded:
+    """The result of rounding at every step, between the least and greatest permitted results.
+
+    Floats are held as float64 and integers as sign-extended int64, with i1 as 0 or 1. An undefined
+    element has infinite bounds, or for an integer, bounds that span int64.
+    """
+
+    value: Array
+    low: Array
+    high: Array
+
+    @property
+    def exact(self) -> bool:
+        return self.low is self.high
+
+    def map(self, function: Callable[[Array], Array]) -> "Bounded":
+        """Move elements about, or apply any function that keeps their order."""
+        return together(function, self)
+
+
+def exactly(value: Array) -> Bounded:
+    return Bounded(value, value, value)
+
+
+def between(value: Array, low: Array, high: Array) -> Bounded:
+    if np.array_equal(low, high, equal_nan=True):
+        return exactly(value)
+    return Bounded(*np.broadcast_arrays(value, low, high))
+
+
+def together(function: Callable[..., Array], *args: Bounded) -> Bounded:
+    """Apply a function that rises with every argument, as moving and `maximum` do."""
+    value = np.asarray(function(*(arg.value for arg in args)))
+    if all(arg.exact for arg in args):
+        return exactly(value)
+    low = np.asarray(function(*(arg.low for arg in args)))
+    return Bounded(value, low, np.asarray(function(*(arg.high for arg in args))))
+
+
+def widen(array: Array, dtype: DType) -> Array:
+    """From the array's own type to the one that the oracle computes in."""
+    return np.asarray(array).astype(np.float64 if dtype.is_float else np.int64)
+
+
+def undefined(shape: tuple[int, ...], dtype: DType) -> Bounded:
+    anything = undefined_where(np.array(True), exactly(widen(np.array(0), dtype)))
+    return anything.map(lambda array: np.broadcast_to(array, shape))
+
+
+def undefined_where(mask: Array, x: Bounded) -> Bounded:
+    if not mask.any():
+        return x
+    least, greatest = (-np.inf, np.inf) if x.value.dtype == np.float64 else DType.I64.limits
+    low, high = np.where(mask, least, x.low), np.where(mask, greatest, x.high)
+    return Bounded(np.broadcast_to(x.value, low.shape), low, high)
+
+
+def is_undefined(x: Bounded) -> Array:
+    least, greatest = (-np.inf, np.inf) if x.value.dtype == np.float64 else DType.I64.limits
+    return np.asarray((x.low == least) & (x.high == greatest))
+
+
+def wrap(array: Array, dtype: DType) -> Array:
+    """Keep an integer's low bits."""
+    if dtype is DType.I1:
+        return np.asarray(array & 1)
+    spare = 64 - dtype.bits
+    return np.asarray((array << spare) >> spare if spare else array)
+
+
+def nearest(array: Array, dtype: DType) -> Array:
+    return np.asarray(array).astype(dtype.numpy).astype(np.float64)
+
+
+def rounded(x: Bounded, dtype: DType) -> Bounded:
+    """Round the exact result of a float operation.
+
+    A compiler may fuse the operation with the next, do it in f32, or flush a subnormal to zero, so
+    the bounds take in each of those answers. `settle` then applies a result's last rounding.
+    """
+    value = nearest(x.value, dtype)
+    subnormal = (np.minimum(abs(x.low), abs(x.high)) < dtype.smallest_normal) & (x.high != 0)
+    if x.exact and not subnormal.any() and np.array_equal(value, x.value, equal_nan=True):
+        return x
+    low, high = x.low, x.high
+    for format_ in {dtype, DType.F32} if dtype.bits < 32 else {dtype}:
+        low = np.minimum(low, nearest(x.low, format_))
+        high = np.maximum(high, nearest(x.high, format_))
+    low = np.where(subnormal, np.minimum(low, 0), low)
+    high = np.where(subnormal, np.maximum(high, 0), high)
+    # The f8 types without an infinity overflow to NaN on some targets and saturate on others.
+    overflows = (np.isnan(low) | np.isnan(high)) & ~(np.isnan(x.low) & np.isnan(x.high))
+    return undefined_where(overflows, between(value, low, high))
+
+
+def settle(x: Bounded, dtype: DType) -> Bounded:
+    """The bounds of a value that is stored in `dtype`, and so has certainly been rounded."""
+    if x.exact or not dtype.is_float:
+        return x
+    stored = between(x.value, nearest(x.low, dtype), nearest(x.high, dtype))
+    return undefined_where(is_undefined(x), stored)
+
+
+def quantum(array: Array) -> float:
+    """The greatest power of two that divides every finite element."""
+    mantissa, exponent = np.frexp(array[np.isfinite(array) & (array != 0)])
+    digits = np.ldexp(mantissa, 53).astype(np.int64)
+    return float(np.ldexp((digits & -digits).astype(np.float64), exponent - 53).min(initial=np.inf))

@@ -1,0 +1,139 @@
+"""What a program must return for given inputs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlirfuzz.oracle import bounded
+from mlirfuzz.oracle.bounded import Bounded
+from mlirfuzz.oracle.structured import evaluate_structured
+from mlirfuzz.program import model
+from mlirfuzz.program.affine import substitute
+from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.model import Extents, Node, Program, Shape
+from mlirfuzz.program.shapes import extents_of
+
+
+@dataclass(frozen=True)
+class Expected:
+    """One result, and how far from it each element may lie. No radius means exactly."""
+
+    value: Array
+    radius: Array | None = None
+
+
+def evaluate(program: Program, inputs: Sequence[Array], *, blas: bool = True) -> list[Expected]:
+    """The reference for each result. Without `blas` it is slower, and shares no code with BLAS."""
+    values = evaluate_nodes(program, inputs, blas=blas)
+    with np.errstate(all="ignore"):
+        return [
+            _expected(values[place], program.nodes[place].type.dtype) for place in program.results
+        ]
+
+
+def evaluate_nodes(
+    program: Program, inputs: Sequence[Array], *, blas: bool = True
+) -> list[Bounded]:
+    """The value of every node."""
+    extents = extents_of(program, inputs)
+    arguments = iter(inputs)
+    results: list[list[Bounded]] = []
+    with np.errstate(all="ignore"):
+        for node in program.nodes:
+            operands = [results[operand][0] for operand in node.operands]
+            dtype = node.type.dtype
+            match node:
+                case model.Input():
+                    values = [bounded.exactly(bounded.widen(next(arguments), dtype))]
+                case model.Constant():
+                    values = [bounded.exactly(bounded.widen(node.array, dtype))]
+                case model.Empty():
+                    values = [bounded.undefined(node.type.sized(extents), dtype)]
+                case model.Structured():
+                    values = evaluate_structured(node, operands, blas=blas)
+                case model.LaterResult():
+                    values = [results[node.operands[0]][node.index]]
+                case _:
+                    values = [bounded.together(_movement(node, extents), *operands)]
+            results.append(values)
+    return [values[0] for values in results]
+
+
+def _expected(result: Bounded, dtype: DType) -> Expected:
+    result = bounded.settle(result, dtype)
+    value = np.array(result.value.astype(dtype.numpy), order="C")
+    if result.exact:
+        return Expected(value)
+    centre, low, high = (x.astype(np.float64) for x in (result.value, result.low, result.high))
+    radius = np.where(low < high, np.maximum(high - centre, centre - low), 0)
+    radius = np.where(np.isnan(radius), np.inf, radius)
+    radius = np.where(bounded.is_undefined(result), np.inf, radius)
+    return Expected(value, radius if radius.any() else None)
+
+
+def _movement(node: Node, extents: Extents) -> Callable[..., Array]:
+    """The function of its operands' arrays that a node computes by moving elements alone."""
+    shape = node.type.sized(extents)
+
+    def sized(exprs: Shape) -> list[int]:
+        return [substitute(expr, extents) for expr in exprs]
+
+    def part(op: model.Strided, part_shape: Shape) -> tuple[slice, ...]:
+        bounds = zip(sized(op.offsets), sized(op.sizes(part_shape)), op.strides, strict=True)
+        return tuple(slice(start, start + size * step, step) for start, size, step in bounds)
+
+    match node:
+        case model.Extract():
+            return lambda source: source[node.indices]
+        case model.Pad():
+            inner = [
+                slice(a, n - b)
+                for a, n, b in zip(sized(node.low), shape, sized(node.high), strict=True)
+            ]
+            return lambda source, value: _overwritten(np.full(shape, value), tuple(inner), source)
+        case model.Slice():
+            return lambda source: source[part(node, shape)].reshape(shape)
+        case model.Insert():
+            return lambda source, into: _overwritten(into.copy(), part(node, source.shape), source)
+        case model.Concat():
+            return lambda *parts: np.concatenate(parts, node.axis)
+        case model.Pack():
+            return lambda source, value=0: _pack(node, shape, source, value)
+        case model.Unpack():
+            return lambda source: _unpack(node, shape, source)
+    return lambda source: source.reshape(shape)
+
+
+def _overwritten(whole: Array, part: tuple[slice, ...], source: Array) -> Array:
+    whole[part] = source.reshape(whole[part].shape)
+    return whole
+
+
+def _tile_order(op: model.Tiled) -> list[int]:
+    """The packed axes, ordered so that each axis of tiles is followed by the axis within a tile."""
+    order = []
+    for axis in range(rank := len(op.outer_order)):
+        order.append(op.outer_order.index(axis))
+        if axis in op.tiled_axes:
+            order.append(rank + op.tiled_axes.index(axis))
+    return order
+
+
+def _whole_tiles(op: model.Tiled, packed: Sequence[int]) -> list[int]:
+    """The plain shape, rounded up to whole tiles."""
+    rank = len(op.outer_order)
+    tiles = dict(zip(op.tiled_axes, packed[rank:], strict=True))
+    return [packed[op.outer_order.index(axis)] * tiles.get(axis, 1) for axis in range(rank)]
+
+
+def _pack(op: model.Pack, shape: tuple[int, ...], source: Array, value: Array) -> Array:
+    padded = np.full(_whole_tiles(op, shape), value, source.dtype)
+    _overwritten(padded, tuple(map(slice, source.shape)), source)
+    order = _tile_order(op)
+    return padded.reshape([shape[axis] for axis in order]).transpose(np.argsort(order))
+
+
+def _unpack(op: model.Unpack, shape: tuple[int, ...], source: Array) -> Array:
+    padded = source.transpose(_tile_order(op)).reshape(_whole_tiles(op, source.shape))
+    return padded[tuple(map(slice, shape))]

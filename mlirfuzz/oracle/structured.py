@@ -1,0 +1,231 @@
+"""Evaluating a structured op over its whole iteration space at once.
+
+Every array here has one axis for each loop, of size 1 where it does not vary along that loop.
+"""
+
+import itertools
+from collections.abc import Sequence
+from functools import reduce
+from math import prod
+
+import numpy as np
+
+from mlirfuzz.oracle.arithmetic import RULES, apply
+from mlirfuzz.oracle.bounded import Bounded, exactly, together, undefined_where, widen
+from mlirfuzz.oracle.sums import Summation
+from mlirfuzz.program import scalar
+from mlirfuzz.program.affine import coefficient, is_linear, loop_of, substitute, variables
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.model import IndexingMap, Structured
+from mlirfuzz.program.scalar import Apply, Element, Scalar
+
+# An op whose temporaries would have more elements is evaluated in parts.
+_PART_ELEMENTS = 1 << 22
+
+_SUMS = {"arith.addi": "arith.muli", "arith.addf": "arith.mulf"}
+# Reductions with these give the same result in any order.
+_ORDER_FREE = {"arith.andi", "arith.ori", "arith.xori", "arith.muli"} | {
+    f"arith.{end}{kind}" for end in ("max", "min") for kind in ("si", "ui", "imumf", "numf")
+}
+
+
+class NoReference(Exception):
+    """The oracle cannot say what this program returns."""
+
+
+def evaluate_structured(op: Structured, operands: list[Bounded], *, blas: bool) -> list[Bounded]:
+    for step in scalar.walk(*op.yields):
+        if isinstance(step, Apply) and step.op not in RULES:
+            raise NoReference(step.op)
+    sizes = op.loop_sizes([operand.value.shape for operand in operands])
+    ranges = [range(substitute(size, {})) for size in sizes]
+    results = _in_parts(op, operands, ranges, blas=blas)
+    inits = zip(op.maps[op.input_count :], operands[op.input_count :], strict=False)
+    return [
+        _store(result, indexing, init.value.shape)
+        for result, (indexing, init) in zip(results, inits, strict=True)
+    ]
+
+
+def _in_parts(
+    op: Structured, operands: list[Bounded], ranges: list[range], *, blas: bool
+) -> list[Bounded]:
+    """Split the longest parallel loop of the largest temporary until that is small enough."""
+    largest = max(_temporaries(op), key=lambda loops: prod(len(ranges[n]) for n in loops))
+    splittable = [n for n in largest if not op.reductions[n] and len(ranges[n]) > 1]
+    if prod(len(ranges[n]) for n in largest) <= _PART_ELEMENTS or not splittable:
+        return _Space(op, operands, ranges).results(blas=blas)
+    axis = max(splittable, key=lambda n: len(ranges[n]))
+    middle = len(ranges[axis]) // 2
+    halves = [
+        _in_parts(op, operands, [*ranges[:axis], half, *ranges[axis + 1 :]], blas=blas)
+        for half in (ranges[axis][:middle], ranges[axis][middle:])
+    ]
+    return [
+        together(lambda *parts: np.concatenate(parts, axis), *pair)
+        for pair in zip(*halves, strict=True)
+    ]
+
+
+def _temporaries(op: Structured) -> list[set[int]]:
+    """The loops along which each array that evaluation will make varies."""
+    found = [{n for n, reduces in enumerate(op.reductions) if not reduces}]
+    for number in range(len(op.yields)):
+        _, terms = _reduction(op, number) or ("", [])
+        for term in terms:
+            loops: set[int] = set()
+            for step in scalar.walk(term):
+                if isinstance(step, Element):
+                    names = set[str]().union(*map(variables, op.maps[step.operand]))
+                    loops |= {int(name[1:]) for name in names}
+                elif isinstance(step, scalar.LoopIndex):
+                    loops.add(step.loop)
+            found.append(loops)
+    return found
+
+
+def _reduction(op: Structured, number: int) -> tuple[Apply, list[Scalar]] | None:
+    """The combiner of a plain reduction, and what it takes in: for a sum, the factors of that."""
+    step = op.yields[number]
+    if not isinstance(step, Apply) or step.op not in _SUMS.keys() | _ORDER_FREE:
+        return None
+    terms = [arg for arg in step.args if arg != Element(op.input_count + number, step.dtype)]
+    inner = (x for x in scalar.walk(*terms) if isinstance(x, Element))
+    if len(terms) != 1 or any(x.operand >= op.input_count for x in inner):
+        return None
+    if isinstance(term := terms[0], Apply) and term.op == _SUMS.get(step.op):
+        return step, list(term.args)
+    return step, terms
+
+
+class _Space:
+    """A box of iterations."""
+
+    def __init__(self, op: Structured, operands: list[Bounded], ranges: list[range]) -> None:
+        self.op = op
+        self.operands = operands
+        self.ranges = ranges
+        self.known: dict[Scalar, Bounded] = {}
+
+    def results(self, *, blas: bool) -> list[Bounded]:
+        op = self.op
+        plain = [_reduction(op, number) for number in range(len(op.yields))]
+        inits = [self.element(place) for place in range(op.input_count, len(op.maps))]
+        if not any(op.reductions):
+            results = [self.value(step) for step in op.yields]
+        elif all(plain):
+            pairs = zip(inits, filter(None, plain), strict=True)
+            results = [self.reduce(init, *parts, blas=blas) for init, parts in pairs]
+        else:
+            results = self.in_sequence(inits)
+        shape = [
+            1 if reduces else len(r) for r, reduces in zip(self.ranges, op.reductions, strict=True)
+        ]
+        return [result.map(lambda array: np.broadcast_to(array, shape)) for result in results]
+
+    def reduce(self, init: Bounded, combiner: Apply, terms: list[Scalar], *, blas: bool) -> Bounded:
+        values = [self.value(term) for term in terms]
+        sizes = [len(loop_range) for loop_range in self.ranges]
+        if combiner.op in _SUMS:
+            return Summation(sizes, self.op.reductions, blas=blas)(init, values, combiner.dtype)
+        shape = [
+            s if r else x
+            for s, x, r in zip(sizes, values[0].value.shape, self.op.reductions, strict=True)
+        ]
+        rest = values[0].map(lambda array: np.broadcast_to(array, shape))
+        for axis in itertools.compress(itertools.count(), self.op.reductions):
+            rest = _fold(combiner, rest, axis)
+        return apply(combiner, [init, rest])
+
+    def in_sequence(self, state: list[Bounded]) -> list[Bounded]:
+        """Run the reduction loops one iteration at a time, as an argmax needs."""
+        op = self.op
+        choices = [
+            [range(i, i + 1) for i in loop_range] if reduces else [loop_range]
+            for loop_range, reduces in zip(self.ranges, op.reductions, strict=True)
+        ]
+        for ranges in itertools.product(*choices):
+            space = _Space(op, self.operands, list(ranges))
+            for number, (step, value) in enumerate(zip(op.yields, state, strict=True)):
+                space.known[Element(op.input_count + number, step.dtype)] = value
+            state = [space.value(step) for step in op.yields]
+        return state
+
+    def value(self, step: Scalar) -> Bounded:
+        if step not in self.known:
+            self.known[step] = self.compute(step)
+        return self.known[step]
+
+    def compute(self, step: Scalar) -> Bounded:
+        match step:
+            case Element(operand):
+                return self.element(operand)
+            case scalar.Literal(value, dtype):
+                return exactly(self.spread(widen(np.array(value, dtype.numpy), dtype)))
+            case scalar.LoopIndex(number):
+                return exactly(self.positions(number))
+            case scalar.Gather(operand, args):
+                return _gather(self.operands[operand], [self.value(x) for x in args]).map(
+                    self.spread
+                )
+            case Apply(args=args):
+                return apply(step, [self.value(arg) for arg in args]).map(self.spread)
+
+    def spread(self, array: Array) -> Array:
+        return array if array.ndim else array.reshape([1] * len(self.ranges))
+
+    def positions(self, number: int) -> Array:
+        shape = [-1 if axis == number else 1 for axis in range(len(self.ranges))]
+        return np.array(self.ranges[number], np.int64).reshape(shape)
+
+    def element(self, operand: int) -> Bounded:
+        return self.operands[operand].map(lambda array: self.view(array, self.op.maps[operand]))
+
+    def view(self, array: Array, indexing: IndexingMap) -> Array:
+        names = [f"d{number}" for number in range(len(self.ranges))]
+        if not all(map(is_linear, indexing)):
+            grid = {name: self.positions(number) for number, name in enumerate(names)}
+            return self.spread(array[tuple(substitute(index, grid) for index in indexing)])
+        first = {
+            name: loop_range.start for name, loop_range in zip(names, self.ranges, strict=True)
+        }
+        corner = np.asarray(array[tuple(slice(substitute(x, first), None) for x in indexing)])
+        shape, strides = [], []
+        for name, loop_range in zip(names, self.ranges, strict=True):
+            steps = [coefficient(index, name) for index in indexing]
+            shape.append(len(loop_range) if any(steps) else 1)
+            strides.append(sum(a * b for a, b in zip(steps, array.strides, strict=True)))
+        return np.lib.stride_tricks.as_strided(corner, shape, strides, writeable=False)
+
+
+def _fold(combiner: Apply, x: Bounded, axis: int) -> Bounded:
+    """Combine all the elements along an axis, by halves."""
+    size = x.value.shape[axis]
+    if size == 1:
+        return x
+
+    def part(start: int, stop: int) -> Bounded:
+        return x.map(lambda array: array[(slice(None),) * axis + (slice(start, stop),)])
+
+    half = size // 2
+    folded = _fold(combiner, apply(combiner, [part(0, half), part(half, 2 * half)]), axis)
+    return apply(combiner, [folded, part(size - 1, size)]) if size % 2 else folded
+
+
+def _gather(source: Bounded, indices: list[Bounded]) -> Bounded:
+    pairs = list(zip(indices, source.value.shape, strict=True))
+    if any((index.value < 0).any() or (index.value >= size).any() for index, size in pairs):
+        raise NoReference("tensor.extract out of bounds")
+    doubt = reduce(np.logical_or, (index.low != index.high for index in indices), np.array(False))
+    return undefined_where(doubt, source.map(lambda a: a[tuple(x.value for x in indices)]))
+
+
+def _store(result: Bounded, indexing: IndexingMap, shape: Sequence[int]) -> Bounded:
+    """From an axis for each loop to the init's own axes."""
+    loops = [number for index in indexing if (number := loop_of(index)) is not None]
+    if len(set(loops)) != len(loops) or result.value.size != prod(shape):
+        raise NoReference("a structured op that writes only part of its result")
+    if any(variables(index) and loop_of(index) is None for index in indexing):
+        raise NoReference("a structured op whose result is indexed by an expression")
+    order = loops + [axis for axis in range(result.value.ndim) if axis not in loops]
+    return result.map(lambda array: array.transpose(order).reshape(shape))

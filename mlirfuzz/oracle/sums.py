@@ -1,0 +1,84 @@
+"""Sums of products, which a compiler may add up in any order."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from mlirfuzz.oracle.bounded import (
+    Bounded,
+    between,
+    exactly,
+    nearest,
+    quantum,
+    undefined_where,
+    wrap,
+)
+from mlirfuzz.program.dtypes import Array, DType
+
+
+class Summation:
+    """Sums over the reduction loops of arrays that have an axis for every loop.
+
+    An axis has size 1 where an array does not vary along that loop, and in the results.
+    """
+
+    def __init__(self, sizes: Sequence[int], reductions: Sequence[bool], *, blas: bool) -> None:
+        self.reduced = {axis: size for axis, size in enumerate(sizes) if reductions[axis]}
+        self.blas = blas
+
+    def __call__(self, start: Bounded, factors: list[Bounded], dtype: DType) -> Bounded:
+        """`start` plus the sum of the products of `factors`."""
+        if dtype.is_float:
+            return self._floats(start, factors, dtype)
+        total = exactly(wrap(start.value + self._integers([x.value for x in factors]), dtype))
+        doubt = start.low != start.high
+        for factor in factors:
+            if not factor.exact:
+                doubt = doubt | (factor.low != factor.high).any(tuple(self.reduced), keepdims=True)
+        return undefined_where(doubt, total)
+
+    def _integers(self, factors: list[Array]) -> Array:
+        bound = prod(max(int(x.max()), -int(x.min())) for x in factors)
+        if self.blas and bound * prod(self.reduced.values()) < 2**53:
+            return self._contract([x.astype(np.float64) for x in factors]).astype(np.int64)
+        return self._contract(factors)
+
+    def _floats(self, start: Bounded, factors: list[Bounded], dtype: DType) -> Bounded:
+        total = start.value + self._contract([x.value for x in factors])
+        magnitude = abs(start.value) + self._contract([abs(x.value) for x in factors])
+        inherited: Array | float = 0.0
+        if not all(x.exact for x in (start, *factors)):
+            reach = [abs(x.value) + _radius(x) for x in (start, *factors)]
+            inherited = np.maximum(reach[0] + self._contract(reach[1:]) - magnitude, 0)
+            inherited = inherited + (inherited > 0) * magnitude * 2.0**-50
+
+        # Every partial sum is a multiple of `step` no larger than `magnitude`. If the type holds
+        # all such numbers, no order of summation rounds.
+        step = min(quantum(start.value), prod(quantum(x.value) for x in factors))
+        exact = (magnitude < step * 2.0**dtype.precision) & (step >= dtype.smallest_normal)
+        count = prod(self.reduced.values()) + len(factors)
+        unit = 2.0**-dtype.precision + 2.0**-53  # IREE's roundings, and our own.
+        rounding = np.expm1(count * unit) * (magnitude + inherited) + count * dtype.smallest_normal
+        radius = inherited + np.where(exact & (inherited == 0), 0, rounding)
+
+        # An infinite or NaN term decides the sum whatever the order. An overflow does not.
+        decided = ~np.isfinite(magnitude) & all(x.exact for x in (start, *factors))
+        radius = np.where(decided, 0, radius)
+        result = between(nearest(total, dtype), total - radius, total + radius)
+        return undefined_where(~(decided | (magnitude + radius <= dtype.limits[1])), result)
+
+    def _contract(self, factors: list[Array]) -> Array:
+        shape = np.broadcast_shapes(*(x.shape for x in factors))
+        arguments: list[Array | list[int]] = []
+        for x in factors:
+            arguments += [x.squeeze(), [axis for axis, size in enumerate(x.shape) if size > 1]]
+        kept = [axis for axis, size in enumerate(shape) if size > 1 and axis not in self.reduced]
+        total = np.einsum(*arguments, kept, optimize=self.blas and len(factors) > 1)
+        repeats = prod(size for axis, size in self.reduced.items() if shape[axis] == 1)
+        result_shape = [size if axis in kept else 1 for axis, size in enumerate(shape)]
+        return np.asarray(total * repeats).reshape(result_shape)
+
+
+def _radius(x: Bounded) -> Array:
+    return np.maximum(x.high - x.value, x.value - x.low)

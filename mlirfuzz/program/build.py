@@ -1,0 +1,92 @@
+"""Putting a `Program` together, node by node."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlirfuzz.program import model
+from mlirfuzz.program.affine import Expr, loop
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.model import IndexingMap, Node, Program, Type
+from mlirfuzz.program.named import NamedOp
+from mlirfuzz.program.scalar import Element, Scalar
+
+
+def identity_map(rank: int) -> IndexingMap:
+    return tuple(loop(number) for number in range(rank))
+
+
+class Builder:
+    """Each method adds a node and returns its place, by which later nodes name it."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+
+    def add(self, node: Node) -> int:
+        self.nodes.append(node)
+        return len(self.nodes) - 1
+
+    def type(self, value: int) -> Type:
+        return self.nodes[value].type
+
+    def input(self, shape: Sequence[Expr], dtype: DType) -> int:
+        return self.add(model.Input(Type(tuple(shape), dtype), ()))
+
+    def empty(self, shape: Sequence[Expr], dtype: DType) -> int:
+        return self.add(model.Empty(Type(tuple(shape), dtype), ()))
+
+    def constant(self, values: ArrayLike, dtype: DType) -> int:
+        return self.add(constant(values, Type(np.shape(values), dtype)))
+
+    def scalar(self, value: float, dtype: DType) -> int:
+        return self.add(constant(value, Type((), dtype, scalar=True)))
+
+    def scalar_input(self, dtype: DType) -> int:
+        """A scalar passed at run time, in a tensor of rank 0 as frameworks pass one."""
+        return self.add(model.Extract(Type((), dtype, scalar=True), (self.input((), dtype),), ()))
+
+    def structured(
+        self,
+        name: str,
+        operands: Sequence[int],
+        maps: Sequence[IndexingMap],
+        reductions: Sequence[bool],
+        *yields: Scalar,
+    ) -> int:
+        type_ = self.type(operands[len(maps) - len(yields)])
+        return self.add(
+            model.Structured(type_, tuple(operands), name, tuple(maps), tuple(reductions), yields)
+        )
+
+    def named(
+        self,
+        op: NamedOp,
+        operands: Sequence[int],
+        maps: Sequence[IndexingMap],
+        *,
+        unsigned: bool = False,
+    ) -> int:
+        body = op.body([self.type(operand).dtype for operand in operands], unsigned=unsigned)
+        return self.structured(op.name, operands, maps, op.reductions, body)
+
+    def fill(self, shape: Sequence[Expr], value: float, dtype: DType) -> int:
+        operands = self.scalar(value, dtype), self.empty(shape, dtype)
+        maps = (), identity_map(len(shape))
+        return self.structured("fill", operands, maps, [False] * len(shape), Element(0, dtype))
+
+    def pad(self, source: int, low: Sequence[int], high: Sequence[int], value: int) -> int:
+        type_ = self.type(source)
+        shape = tuple(sum(parts) for parts in zip(low, type_.shape, high, strict=True))
+        padded = Type(shape, type_.dtype)
+        return self.add(model.Pad(padded, (source, value), tuple(low), tuple(high)))
+
+    def finish(self, *results: int) -> Program:
+        return Program(tuple(self.nodes), results)
+
+
+def constant(values: ArrayLike, type_: Type) -> model.Constant:
+    """A constant of `type_`, held as a splat if its elements are all the same."""
+    flat = np.asarray(values).astype(type_.dtype.numpy).ravel()
+    data, first = flat.tobytes(), flat[:1].tobytes()
+    return model.Constant(type_, (), first if data == first * flat.size else data)

@@ -1,0 +1,86 @@
+"""Element types, and how NumPy holds them."""
+
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+class DType(StrEnum):
+    """An MLIR element type. Integers are signless, and are held as signed."""
+
+    I1 = "i1"
+    I4 = "i4"
+    I8 = "i8"
+    I16 = "i16"
+    I32 = "i32"
+    I64 = "i64"
+    INDEX = "index"
+    F8E4M3FN = "f8E4M3FN"
+    F8E4M3FNUZ = "f8E4M3FNUZ"
+    F8E5M2 = "f8E5M2"
+    F8E5M2FNUZ = "f8E5M2FNUZ"
+    F16 = "f16"
+    BF16 = "bf16"
+    F32 = "f32"
+    F64 = "f64"
+
+    @cached_property
+    def numpy(self) -> np.dtype[Any]:
+        dtype: np.dtype[Any] = np.dtype(_NUMPY[self])
+        return dtype
+
+    @cached_property
+    def is_float(self) -> bool:
+        return self[0] in "fb"
+
+    @cached_property
+    def bits(self) -> int:
+        return {DType.I1: 1, DType.I4: 4}.get(self, 8 * self.numpy.itemsize)
+
+    @cached_property
+    def precision(self) -> int:
+        """Every integer of magnitude below `2**precision` is exact in this type."""
+        return int(ml_dtypes.finfo(self.numpy).nmant) + 1 if self.is_float else self.bits - 1
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """The least and the greatest finite value."""
+        if self is DType.I1:
+            return 0, 1
+        if self.is_float:
+            greatest = float(ml_dtypes.finfo(self.numpy).max)
+            return -greatest, greatest
+        return -(2**self.precision), 2**self.precision - 1
+
+    @cached_property
+    def smallest_normal(self) -> float:
+        return float(ml_dtypes.finfo(self.numpy).smallest_normal)
+
+    @classmethod
+    def of(cls, array: Array) -> "DType":
+        return next(dtype for dtype in cls if dtype.numpy == array.dtype)
+
+
+_NUMPY: dict[DType, Any] = {
+    DType.I1: np.bool_,
+    DType.I4: ml_dtypes.int4,
+    DType.I8: np.int8,
+    DType.I16: np.int16,
+    DType.I32: np.int32,
+    DType.I64: np.int64,
+    DType.INDEX: np.int64,
+    DType.F8E4M3FN: ml_dtypes.float8_e4m3fn,
+    DType.F8E4M3FNUZ: ml_dtypes.float8_e4m3fnuz,
+    DType.F8E5M2: ml_dtypes.float8_e5m2,
+    DType.F8E5M2FNUZ: ml_dtypes.float8_e5m2fnuz,
+    DType.F16: np.float16,
+    DType.BF16: ml_dtypes.bfloat16,
+    DType.F32: np.float32,
+    DType.F64: np.float64,
+}

@@ -1,0 +1,124 @@
+"""What each kind of node demands of shapes. Validation and resizing both start from here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import prod
+
+from mlirfuzz.program import model
+from mlirfuzz.program.affine import Expr, ceildiv, loop_of, name_of, substitute
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.model import Extents, Node, Program, Shape
+
+
+@dataclass(frozen=True)
+class Demand:
+    """`have` must equal `need` or, where there is room for unused elements, be no less."""
+
+    have: Expr
+    need: Expr
+    room: bool = False
+
+    def slack(self, values: Extents) -> int:
+        return int(substitute(self.have, values) - substitute(self.need, values))
+
+    def holds(self, values: Extents) -> bool:
+        return self.slack(values) >= 0 if self.room else self.slack(values) == 0
+
+
+def demands(node: Node, shape: Shape, operands: list[Shape]) -> Iterator[Demand]:
+    """The demands of `node` if it had `shape`, and its operands those shapes."""
+    match node:
+        case model.Structured():
+            yield from _equal(shape, operands[node.input_count])
+            yield from _in_bounds(node, operands)
+        case model.Extract(indices=indices):
+            for dim, index in zip(operands[0], indices, strict=True):
+                yield Demand(dim, index + 1, room=True)
+        case model.Pad(low=low, high=high):
+            yield from _equal(shape, [sum(x) for x in zip(low, operands[0], high, strict=True)])
+        case model.Slice():
+            yield from _within(node, shape, operands[0])
+        case model.Insert():
+            yield from _equal(shape, operands[1])
+            yield from _within(node, operands[0], shape)
+        case model.Concat(axis=axis):
+            total = sum(operand[axis] for operand in operands)
+            for operand in operands:
+                yield from _equal(shape, (*operand[:axis], total, *operand[axis + 1 :]))
+        case model.Reshape(groups=groups):
+            collapsed, expanded = sorted((shape, operands[0]), key=len)
+            yield from _equal(collapsed, [prod(expanded[axis] for axis in g) for g in groups])
+            yield from (() if groups else (Demand(dim, 1) for dim in expanded))
+        case model.Pack():
+            yield from _packed(node, operands[0], shape, partial=len(operands) > 1)
+        case model.Unpack():
+            yield from _packed(node, shape, operands[0], partial=True)
+        case model.Cast() | model.Barrier():
+            yield from _equal(shape, operands[0])
+
+
+def program_demands(program: Program, shapes: Sequence[Shape]) -> Iterator[Demand]:
+    """The demands of all nodes, were their shapes `shapes`."""
+    for node, shape in zip(program.nodes, shapes, strict=True):
+        if isinstance(node, model.LaterResult):
+            op = program.nodes[node.operands[0]]
+            assert isinstance(op, model.Structured)
+            yield from _equal(shape, shapes[op.operands[op.input_count + node.index]])
+        yield from demands(node, shape, [shapes[operand] for operand in node.operands])
+
+
+def is_valid(program: Program, extents: Extents) -> bool:
+    """Whether shapes agree at these extents, no tensor is empty, and every access is in bounds."""
+    shapes = [node.type.sized(extents) for node in program.nodes]
+    positive = all(dim > 0 for shape in shapes for dim in shape)
+    return positive and all(demand.holds(extents) for demand in program_demands(program, shapes))
+
+
+def extents_of(program: Program, inputs: Sequence[Array]) -> dict[str, int]:
+    """The sizes that these inputs give to the dynamic extents."""
+    return {
+        name: size
+        for type_, array in zip(program.input_types, inputs, strict=True)
+        for dim, size in zip(type_.shape, array.shape, strict=True)
+        if (name := name_of(dim))
+    }
+
+
+def _equal(left: Sequence[Expr], right: Sequence[Expr]) -> Iterator[Demand]:
+    return (Demand(have, need) for have, need in zip(left, right, strict=True))
+
+
+def _in_bounds(op: model.Structured, operands: list[Shape]) -> Iterator[Demand]:
+    sizes = op.loop_sizes(operands)
+    last = {f"d{number}": size - 1 for number, size in enumerate(sizes)}
+    first = dict.fromkeys(last, 0)
+    for indexing, shape in zip(op.maps, operands, strict=False):
+        for index, dim in zip(indexing, shape, strict=True):
+            if (number := loop_of(index)) is not None:
+                yield Demand(dim, sizes[number])
+                continue
+            # A loop with a negative coefficient reaches furthest on its first iteration.
+            terms = () if isinstance(index, int) else index.terms
+            backward = [atom for atom, factor in terms if factor < 0 and isinstance(atom, str)]
+            highest = substitute(index, last | dict.fromkeys(backward, 0))
+            yield Demand(dim, highest + 1, room=True)
+            if backward:
+                lowest = substitute(index, first | {name: last[name] for name in backward})
+                yield Demand(lowest, 0, room=True)
+
+
+def _within(op: model.Strided, part: Shape, whole: Shape) -> Iterator[Demand]:
+    for dim, offset, size, stride in zip(
+        whole, op.offsets, op.sizes(part), op.strides, strict=True
+    ):
+        yield Demand(dim, offset + (size - 1) * stride + 1, room=True)
+
+
+def _packed(op: model.Tiled, plain: Shape, packed: Shape, *, partial: bool) -> Iterator[Demand]:
+    tiles = dict(zip(op.tiled_axes, packed[len(plain) :], strict=True))
+    for dim, axis in zip(packed, op.outer_order, strict=False):
+        tile = tiles.get(axis, 1)
+        if partial:
+            yield Demand(dim, ceildiv(plain[axis], tile))
+        else:
+            yield Demand(dim * tile, plain[axis])
