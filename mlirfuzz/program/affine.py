@@ -62,9 +62,15 @@ class Affine:
         return -self + other
 
     def __floordiv__(self, other: Expr) -> Expr:
-        if isinstance(other, int) and all(c % other == 0 for _, c in self.terms):
-            return Affine(tuple((a, c // other) for a, c in self.terms), self.constant // other)
-        return _nonlinear("floordiv", self, other)
+        if isinstance(other, Affine):
+            return _nonlinear("floordiv", self, other)
+        # MLIR moves multiples of the divisor out of a quotient too, so the two normal forms agree.
+        whole = tuple((atom, c // other) for atom, c in self.terms if c % other == 0)
+        rest = tuple((atom, c) for atom, c in self.terms if c % other)
+        outside = Affine(whole, self.constant // other) if whole else self.constant // other
+        if not rest:
+            return outside
+        return outside + _nonlinear("floordiv", Affine(rest, self.constant % other), other)
 
     def __rfloordiv__(self, other: int) -> Expr:
         return _nonlinear("floordiv", other, self)

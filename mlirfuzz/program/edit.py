@@ -1,5 +1,6 @@
 """Rewrites that keep a program's meaning."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from mlirfuzz.program import model
@@ -41,16 +42,29 @@ def normalize(program: Program) -> tuple[Program, list[int]]:
     for result in program.results:
         visit(result)
     inputs = _needed_inputs(program, set(order))
-    places = {old: new for new, old in enumerate(dict.fromkeys([*inputs, *order]))}
-    nodes = tuple(
-        replace(program.nodes[old], operands=tuple(places[x] for x in program.nodes[old].operands))
-        for old in places
-    )
-    pruned = Program(nodes, tuple(places[result] for result in program.results))
+    pruned = _keep(program, dict.fromkeys([*inputs, *order]))
     renamed: dict[str, Expr] = {
         name: variable(f"s{number}") for number, name in enumerate(extent_names(pruned))
     }
     return substitute_extents(pruned, renamed), [program.inputs.index(old) for old in inputs]
+
+
+def prune(program: Program) -> Program:
+    """Drop unused nodes other than inputs, and change nothing else."""
+    used = {*program.results, *program.inputs}
+    for place in reversed(range(len(program.nodes))):
+        if place in used:
+            used.update(program.nodes[place].operands)
+    return _keep(program, sorted(used))
+
+
+def _keep(program: Program, kept: Iterable[int]) -> Program:
+    places = {old: new for new, old in enumerate(kept)}
+    nodes = tuple(
+        replace(program.nodes[old], operands=tuple(places[x] for x in program.nodes[old].operands))
+        for old in places
+    )
+    return Program(nodes, tuple(places[result] for result in program.results))
 
 
 def extent_names(program: Program) -> list[str]:

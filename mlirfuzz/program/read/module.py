@@ -1,0 +1,74 @@
+"""Parsing a module, and finding the functions in it."""
+
+from iree.compiler import ir
+
+from mlirfuzz.errors import UserError
+from mlirfuzz.program.read.errors import Unreadable
+from mlirfuzz.program.read.retired import respell
+
+BYTECODE_MAGIC = b"ML\xefR"
+_FUNCTIONS = ("func.func", "util.func")
+
+
+def parse(source: bytes | str) -> ir.Module:
+    """A verified module, in a context of its own."""
+    data = source.encode() if isinstance(source, str) else source
+    context = ir.Context()
+    context.enable_multithreading(False)  # A thread pool would not survive a fork.
+    try:
+        return ir.Module.parse(data if data.startswith(BYTECODE_MAGIC) else respell(data), context)
+    except ir.MLIRError as error:
+        first = error.error_diagnostics[0]
+        line = f"line {first.location.start_line}: " if first.location.is_a_file() else ""
+        raise Unreadable(line + first.message.partition("\n")[0]) from None
+
+
+def children(op: ir.Operation) -> list[ir.Operation]:
+    """The ops directly inside `op`."""
+    return [child.operation for region in op.regions for block in region for child in block]
+
+
+def symbol_name(op: ir.Operation) -> str:
+    return str(op.attributes["sym_name"].value)
+
+
+def referenced(op: ir.Operation, attribute: str) -> ir.Operation:
+    """The function or global that one of the op's attributes names."""
+    module = op.parent
+    while module.name != "builtin.module":
+        module = module.parent
+    return ir.SymbolTable(module)[op.attributes[attribute].value].operation
+
+
+def public_functions(module: ir.Module) -> dict[str, ir.Operation]:
+    """The functions that can be called from outside, by name."""
+    found = {
+        symbol_name(op): op
+        for op in children(module.operation)
+        if op.name in _FUNCTIONS and children(op) and _is_public(op)
+    }
+    # The torch importer exports each function twice, once with fences.
+    return {
+        name: op
+        for name, op in found.items()
+        if not (name.endswith("$async") and name.removesuffix("$async") in found)
+    }
+
+
+def entry_point(module: ir.Module, name: str | None) -> ir.Operation:
+    functions = public_functions(module)
+    if not functions:
+        raise Unreadable("it has no public function")
+    choices = ", ".join(functions)
+    if name is None:
+        if len(functions) > 1:
+            raise UserError(f"there are several functions; choose with --function: {choices}")
+        return next(iter(functions.values()))
+    if name.removeprefix("@") not in functions:
+        raise UserError(f"there is no public function '{name}'; choose from {choices}")
+    return functions[name.removeprefix("@")]
+
+
+def _is_public(op: ir.Operation) -> bool:
+    attributes = op.attributes
+    return "sym_visibility" not in attributes or attributes["sym_visibility"].value == "public"
