@@ -27,6 +27,7 @@ class NamedOp:
 
     The loops are the output's and then the second operand's, unless `order` lists them. An op with
     `free_maps` takes an `indexing_maps` attribute and a `cast`, and the row gives its default.
+    MLIR builds the body of one that `ignores_cast` with signed casts, whatever the attribute says.
     """
 
     name: str
@@ -34,6 +35,7 @@ class NamedOp:
     order: str = ""
     combiner: str = "add"
     free_maps: bool = False
+    ignores_cast: bool = False
 
     @cached_property
     def terms(self) -> list[str]:
@@ -85,7 +87,7 @@ class NamedOp:
 
     def body(self, dtypes: Sequence[DType], *, unsigned: bool = False) -> Scalar:
         """What one iteration yields, given each operand's element type."""
-        unsigned = unsigned or self.combiner.endswith("u")
+        unsigned = (unsigned and not self.ignores_cast) or self.combiner.endswith("u")
         *inputs, accumulator = (Element(place, dtype) for place, dtype in enumerate(dtypes))
         left, right, *zeros = (cast(x, accumulator.dtype, unsigned=unsigned) for x in inputs)
         if self.family is Family.POOLING:
@@ -108,7 +110,7 @@ _ROWS = [
     NamedOp("batch_matmul", "bmk,bkn->bmn", free_maps=True),
     NamedOp("batch_matmul_transpose_a", "bkm,bkn->bmn"),
     NamedOp("batch_matmul_transpose_b", "bmk,bnk->bmn"),
-    NamedOp("batch_reduce_matmul", "bmk,bkn->mn", order="bmnk", free_maps=True),
+    NamedOp("batch_reduce_matmul", "bmk,bkn->mn", order="bmnk", free_maps=True, ignores_cast=True),
     NamedOp("quantized_batch_matmul", "bmk,bkn,,->bmn"),
     NamedOp("mmt4d", "mkil,nkjl->mnij", order="mnkijl"),
     NamedOp("batch_mmt4d", "bmkil,bnkjl->bmnij", order="bmnkijl"),

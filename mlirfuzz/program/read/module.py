@@ -19,7 +19,8 @@ def parse(source: bytes | str) -> ir.Module:
         return ir.Module.parse(data if data.startswith(BYTECODE_MAGIC) else respell(data), context)
     except ir.MLIRError as error:
         first = error.error_diagnostics[0]
-        line = f"line {first.location.start_line}: " if first.location.is_a_file() else ""
+        placed = isinstance(first.location, ir.FileLineColLoc)
+        line = f"line {first.location.start_line}: " if placed else ""
         raise Unreadable(line + first.message.partition("\n")[0]) from None
 
 

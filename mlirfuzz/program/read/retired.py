@@ -13,6 +13,7 @@ _ELEMENTWISE = re.compile(
     rb"\blinalg\.(add|sub|mul|div|div_unsigned|max|min|powf|select|abs|ceil|erf|exp|floor|log|negf"
     rb"|reciprocal|round|rsqrt|sqrt|square|tanh)\b(?=\s*(?:\{|ins\b))"
 )
+_KIND = re.compile(rb"\blinalg\.elementwise\s+kind\s*=\s*#linalg\.elementwise_kind<(\w+)>")
 _ELEMWISE = re.compile(rb"\blinalg\.elemwise_(?:un|bin)ary\s*\{[^}]*\bfun\s*=[^<]*<(\w+)>[^}]*\}")
 
 
@@ -20,7 +21,9 @@ def respell(text: bytes) -> bytes:
     """The same program in today's syntax."""
     text = _PACKING.sub(rb"linalg.\1", text)
     text = _TRANSPOSED.sub(_with_maps, text)
-    return _ELEMWISE.sub(_with_kind, _ELEMENTWISE.sub(_with_kind, text))
+    for pattern in _KIND, _ELEMENTWISE, _ELEMWISE:
+        text = pattern.sub(_with_kind, text)
+    return text
 
 
 def _with_maps(match: re.Match[bytes]) -> bytes:

@@ -8,6 +8,11 @@ from mlirfuzz.program.affine import Expr, ceildiv
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import Apply
 
+
+def _unchanged(size: Expr) -> Expr:
+    return size
+
+
 # Dividing is the same however it rounds negative numbers, since no size is negative.
 _DIVISIONS: dict[str, Callable[[Any, Any], Any]] = {
     "divsi": operator.floordiv,
@@ -22,7 +27,7 @@ _AFFINE: dict[str, Callable[..., Any]] = {
     "muli": operator.mul,
     "floordivsi": operator.floordiv,
     "ceildivsi": ceildiv,
-    **dict.fromkeys(["index_cast", "index_castui", "extsi", "extui", "trunci"], lambda x: x),
+    **dict.fromkeys(["index_cast", "index_castui", "extsi", "extui", "trunci"], _unchanged),
     **_DIVISIONS,
 }
 _ON_NUMBERS: dict[str, Callable[..., int]] = {
