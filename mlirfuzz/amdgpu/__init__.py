@@ -1,0 +1,17 @@
+"""Runs AMDGPU machine code with no GPU: a stand-in HIP library in front of a NumPy emulator.
+
+    gpu = EmulatedGpu("gfx1100")  # before IREE's `hip` driver is first opened
+    ...                           # call a function through the driver and wait for its results
+    fault = gpu.take_fault()      # unless this is None, the results mean nothing
+
+`hip` receives the driver's calls, `code_object` loads what it is given, `dispatch` sets up the
+waves of a launch, and `scheduler` steps them through the blocks that `decoder` makes from the
+instruction tables in `isa`.
+"""
+
+from mlirfuzz.amdgpu.chips import can_emulate
+from mlirfuzz.amdgpu.dispatch import WaveOrder
+from mlirfuzz.amdgpu.faults import Fault, FaultKind
+from mlirfuzz.amdgpu.hip import EmulatedGpu
+
+__all__ = ["EmulatedGpu", "Fault", "FaultKind", "WaveOrder", "can_emulate"]

@@ -1,0 +1,177 @@
+"""Runs one launch of a kernel: gives every wave the state with which the hardware starts it."""
+
+import math
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from mlirfuzz.amdgpu import scheduler
+from mlirfuzz.amdgpu.code_object import Kernel, Property
+from mlirfuzz.amdgpu.memory import Memory, Region, Segment
+from mlirfuzz.amdgpu.values import U32, Value
+from mlirfuzz.amdgpu.waves import EXEC, Storage, Waves
+
+# Workgroups run in rounds of at most this many lanes and bytes of scratch. More lanes would not
+# fit the processor's cache, and would save next to nothing in interpretation.
+_ROUND_LANES = 1 << 15
+_ROUND_SCRATCH = 1 << 26
+# What a kernel gets beyond its fixed frame if its need for stack is not known beforehand.
+_DYNAMIC_STACK_SIZE = 4096
+# Scalar loads are merged and widened past the last argument.
+_ARGUMENT_PADDING = 64
+# HIP declares every grid to have three.
+_GRID_AXES = 3
+_DISPATCH_PACKET = struct.Struct("<2x4H2x5I8xQ16x")
+
+_USER_SGPR_SIZES = {
+    Property.PRIVATE_SEGMENT_BUFFER: 4,
+    Property.DISPATCH_POINTER: 2,
+    Property.QUEUE_POINTER: 2,
+    Property.ARGUMENT_POINTER: 2,
+    Property.DISPATCH_ID: 2,
+    Property.FLAT_SCRATCH_INIT: 2,
+    Property.PRIVATE_SEGMENT_SIZE: 1,
+}
+
+
+class WaveOrder(Enum):
+    """How waves take turns. Hardware may do either, so a correct kernel gives the same results.
+
+    The value is the number of cohorts, of which each runs up to a barrier before the next starts.
+    """
+
+    # All waves execute each instruction together, which is fastest and hides most races.
+    LOCKSTEP = 1
+    # Three cohorts part any two waves, or workgroups, that are a power of two apart.
+    STAGGERED = 3
+
+
+@dataclass(frozen=True)
+class Launch:
+    kernel: Kernel
+    # In workgroups, and in work-items for each workgroup.
+    grid: tuple[int, int, int]
+    workgroup: tuple[int, int, int]
+    # The bytes of each argument that the kernel's source declares.
+    arguments: Sequence[bytes]
+    dynamic_lds_size: int = 0
+
+    @property
+    def waves_per_group(self) -> int:
+        return -(-math.prod(self.workgroup) // self.kernel.code.machine.wave_size)
+
+    @property
+    def lds_size(self) -> int:
+        return self.kernel.lds_size + self.dynamic_lds_size
+
+    @property
+    def scratch_size(self) -> int:
+        is_dynamic = Property.DYNAMIC_STACK in self.kernel.properties
+        return self.kernel.scratch_size + (_DYNAMIC_STACK_SIZE if is_dynamic else 0)
+
+
+def run(launch: Launch, memory: Memory, order: WaveOrder, limits: scheduler.Limits) -> None:
+    kernel = launch.kernel
+    arguments = Region.holding(_argument_segment(launch))
+    packet = Region.holding(_dispatch_packet(launch, arguments.start))
+    user_sgprs = _user_sgprs(launch, arguments, packet)
+    group_lanes = launch.waves_per_group * kernel.code.machine.wave_size
+    lanes = min(_ROUND_LANES, _ROUND_SCRATCH // max(launch.scratch_size, 1))
+    total, per_round = math.prod(launch.grid), max(lanes // group_lanes, 1)
+    memory.add(arguments)
+    memory.add(packet)
+    try:
+        for first in range(0, total, per_round):
+            groups = np.arange(first, min(first + per_round, total))
+            cohorts = _start_waves(launch, groups, memory, user_sgprs, order)
+            scheduler.run(cohorts, kernel.code, kernel.entry, limits)
+    finally:
+        memory.remove(arguments.start)
+        memory.remove(packet.start)
+
+
+def _argument_segment(launch: Launch) -> bytearray:
+    """The declared arguments, then the hidden ones. Those not named here are zero."""
+    hidden = {
+        **{f"hidden_block_count_{x}": n for x, n in zip("xyz", launch.grid, strict=True)},
+        **{f"hidden_group_size_{x}": n for x, n in zip("xyz", launch.workgroup, strict=True)},
+        "hidden_grid_dims": _GRID_AXES,
+        "hidden_dynamic_lds_size": launch.dynamic_lds_size,
+    }
+    segment = bytearray(launch.kernel.argument_size + _ARGUMENT_PADDING)
+    declared = iter(launch.arguments)
+    for argument in launch.kernel.arguments:
+        if argument.is_hidden:
+            value = hidden.get(argument.value_kind, 0).to_bytes(argument.size, "little")
+        else:
+            value = next(declared)
+        segment[argument.offset : argument.offset + argument.size] = value
+    return segment
+
+
+def _dispatch_packet(launch: Launch, arguments: int) -> bytes:
+    """HSA's `hsa_kernel_dispatch_packet_t`."""
+    sizes = [groups * size for groups, size in zip(launch.grid, launch.workgroup, strict=True)]
+    return _DISPATCH_PACKET.pack(
+        _GRID_AXES, *launch.workgroup, *sizes, launch.scratch_size, launch.lds_size, arguments
+    )
+
+
+def _user_sgprs(launch: Launch, arguments: Region, packet: Region) -> list[Value]:
+    values = {
+        Property.DISPATCH_POINTER: packet.start,
+        Property.ARGUMENT_POINTER: arguments.start,
+        Property.PRIVATE_SEGMENT_SIZE: launch.scratch_size,
+    }
+    requested = b"".join(
+        values.get(wanted, 0).to_bytes(4 * size, "little")
+        for wanted, size in _USER_SGPR_SIZES.items()
+        if wanted in launch.kernel.properties
+    )
+    words = arguments.data.view(U32)
+    return [*np.frombuffer(requested, U32), *(words[i] for i in launch.kernel.preloaded_words)]
+
+
+def _start_waves(
+    launch: Launch, groups: Value, memory: Memory, user_sgprs: list[Value], order: WaveOrder
+) -> list[Waves]:
+    """The waves of the workgroups with these linear numbers, in cohorts."""
+    size = launch.kernel.code.machine.wave_size
+    group, wave = np.divmod(np.arange(len(groups) * launch.waves_per_group), launch.waves_per_group)
+    lds = Segment("LDS", len(groups), launch.lds_size)
+    turns = (group + wave) % order.value
+    cohorts = []
+    # The last waves go first, since code that forgets a barrier tends to let wave 0 prepare.
+    for turn in reversed(range(int(turns.max()) + 1)):
+        chosen = turns == turn
+        count = int(chosen.sum())
+        scratch = Segment("scratch", count * size, launch.scratch_size)
+        lanes = np.arange(count * size).reshape(count, size)
+        lds_starts = group[chosen, None] * lds.stride
+        storage = Storage(memory, lds, lds_starts, scratch, lanes * scratch.stride)
+        waves = Waves(count, size, storage)
+        waves.sgprs.update(enumerate(user_sgprs))
+        _set_positions(waves, launch, groups[group[chosen]], wave[chosen])
+        cohorts.append(waves)
+    return cohorts
+
+
+def _set_positions(waves: Waves, launch: Launch, groups: Value, wave_in_group: Value) -> None:
+    kernel = launch.kernel
+    group_ids = np.unravel_index(groups, launch.grid, order="F")
+    for index, axis in enumerate(kernel.workgroup_id_axes, kernel.user_sgpr_count):
+        ids = group_ids[axis].astype(U32)
+        waves.sgprs[index] = ids[0] if (ids == ids[0]).all() else ids[:, None]
+
+    items = np.arange(launch.waves_per_group * waves.size).reshape(-1, waves.size)
+    count = math.prod(launch.workgroup)
+    item_ids = np.unravel_index(items % count, launch.workgroup, order="F")
+    packed: Value = sum(item_ids[axis] << 10 * axis for axis in range(kernel.workitem_id_axes))
+    waves.vgprs[0] = packed.astype(U32)[wave_in_group]
+    if count % waves.size:
+        waves.set_mask(EXEC, (items < count)[wave_in_group])
+    else:
+        waves.sgprs[EXEC] = waves.sgprs[EXEC + 1] = np.uint32(0xFFFFFFFF)

@@ -1,0 +1,183 @@
+"""Where in memory each lane of an instruction reads or writes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+from mlirfuzz.amdgpu.chips import Architecture
+from mlirfuzz.amdgpu.faults import unsupported
+from mlirfuzz.amdgpu.isa.assembly import Instruction
+from mlirfuzz.amdgpu.isa.operands import (
+    LDS_APERTURE,
+    SCRATCH_APERTURE,
+    reader,
+    register_index,
+)
+from mlirfuzz.amdgpu.memory import Bytes, Memory, Segment
+from mlirfuzz.amdgpu.values import I64, U32, Value, join
+from mlirfuzz.amdgpu.waves import Waves
+
+_WHOLE = slice(None)
+
+# Fields of a buffer descriptor's second and fourth words.
+_BASE_HIGH = 0xFFFF
+_SWIZZLED = {Architecture.RDNA3: 0b11 << 30, Architecture.CDNA3: 1 << 31}
+_STRIDE = 0x3FFF << 16
+_ADDS_LANE_ID = 1 << 23
+_RANGE_CHECK_SHIFT = 28
+# RDNA3's range checks: below this they are for structured buffers, above it for raw ones.
+_CHECK_ONLY_EMPTY = 2
+_UNBOUNDED = 2**62
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """Part of what an instruction transfers. Lanes in no part read zeros and write nothing."""
+
+    memory: Memory | Bytes
+    # None stands for all lanes. Otherwise `addresses` has an element for each true one.
+    lanes: Value | None
+    addresses: Value
+    # Which of a lane's words lie at its address.
+    words: slice
+
+
+@dataclass(frozen=True)
+class Transfer:
+    size: int
+    writes: bool
+
+
+Locator: TypeAlias = Callable[[Waves], list[Access]]
+
+
+def _pick(waves: Waves, value: Value, lanes: Value | None) -> Value:
+    return value if lanes is None else waves.spread(value)[lanes]
+
+
+def _among_active(waves: Waves, chosen: Value) -> Value:
+    return waves.spread(chosen if waves.active is None else chosen & waves.active)
+
+
+def _in_memory(
+    waves: Waves, addresses: Value, lanes: Value | None, words: slice = _WHOLE
+) -> list[Access]:
+    addresses = _pick(waves, addresses, lanes)
+    return [Access(waves.storage.memory, lanes, addresses, words)] if addresses.size else []
+
+
+def _in_segment(
+    waves: Waves, segment: Segment, offsets: Value, lanes: Value | None, transfer: Transfer
+) -> list[Access]:
+    storage = waves.storage
+    offsets = _pick(waves, offsets, lanes)
+    if not offsets.size:
+        return []
+    starts = storage.lds_starts if segment is storage.lds else storage.scratch_starts
+    confined = segment.confine(offsets, transfer.size, writing=transfer.writes)
+    return [Access(segment, lanes, _pick(waves, starts, lanes) + confined, _WHOLE)]
+
+
+def in_lds(waves: Waves, offsets: Value, transfer: Transfer) -> list[Access]:
+    return _in_segment(waves, waves.storage.lds, offsets, waves.active, transfer)
+
+
+def lds(address: str, offset: int, transfer: Transfer) -> Locator:
+    read = reader(address, U32)
+    return lambda waves: in_lds(waves, read(waves) + offset, transfer)
+
+
+def scratch(instruction: Instruction, operands: Sequence[str], transfer: Transfer) -> Locator:
+    vector, scalar = (reader(text, U32) for text in operands)
+    offset = np.uint32(instruction.number("offset") % 2**32)
+    return lambda waves: _in_segment(
+        waves, waves.storage.scratch, scalar(waves) + offset + vector(waves), waves.active, transfer
+    )
+
+
+def global_(instruction: Instruction, operands: Sequence[str], transfer: Transfer) -> Locator:
+    """A 64-bit address in each lane, or a scalar base and a 32-bit offset in each lane."""
+    vector_text, scalar_text = operands
+    vector = reader(vector_text, I64 if scalar_text == "off" else U32)
+    scalar, offset = reader(scalar_text, I64), instruction.number("offset")
+    return lambda waves: _in_memory(waves, scalar(waves) + offset + vector(waves), waves.active)
+
+
+def flat(instruction: Instruction, operands: Sequence[str], transfer: Transfer) -> Locator:
+    """A 64-bit address whose high word tells LDS and scratch from global memory."""
+    read, offset = reader(operands[0], I64), instruction.number("offset")
+
+    def locate(waves: Waves) -> list[Access]:
+        base, storage = read(waves), waves.storage
+        is_lds, is_scratch = base >> 32 == LDS_APERTURE, base >> 32 == SCRATCH_APERTURE
+        addresses = base + offset
+        offsets = addresses.astype(U32)
+        return [
+            *_in_memory(waves, addresses, _among_active(waves, ~(is_lds | is_scratch))),
+            *_in_segment(waves, storage.lds, offsets, _among_active(waves, is_lds), transfer),
+            *_in_segment(
+                waves, storage.scratch, offsets, _among_active(waves, is_scratch), transfer
+            ),
+        ]
+
+    return locate
+
+
+def buffer(instruction: Instruction, operands: Sequence[str], transfer: Transfer) -> Locator:
+    """An offset into a raw buffer, whose descriptor gives a base and a size.
+
+    Going past that size is no fault: compilers rely on it to mask loads and stores. Each word of
+    a wide access is checked on its own.
+    """
+    vector_text, descriptor_text, scalar_text = operands
+    vector, scalar = reader(vector_text, U32), reader(scalar_text, U32)
+    first, offset = register_index(descriptor_text), instruction.number("offset")
+    architecture = instruction.machine.architecture
+    unit = min(transfer.size, 4)
+
+    def locate(waves: Waves) -> list[Access]:
+        base, size = _describe(waves, [waves.sgprs[first + i] for i in range(4)], architecture)
+        offsets = (vector(waves) + offset).astype(I64) + scalar(waves)
+        addresses, room = base + offsets, size - offsets
+        if room.min() >= transfer.size:
+            return _in_memory(waves, addresses, waves.active)
+        fits = _among_active(waves, room >= transfer.size)
+        accesses = _in_memory(waves, addresses, fits)
+        if transfer.size > unit and (partly := _among_active(waves, room >= unit) & ~fits).any():
+            for word in range(transfer.size // unit - 1):
+                lanes = partly & (room >= unit * (word + 1))
+                accesses += _in_memory(waves, addresses + unit * word, lanes, slice(word, word + 1))
+        return accesses
+
+    return locate
+
+
+def _describe(waves: Waves, words: list[Value], architecture: Architecture) -> tuple[Value, Value]:
+    """The base and the size that a buffer descriptor gives."""
+    if any(word.ndim for word in words):
+        base, size, is_raw = _read_descriptor(architecture, *words)
+    else:
+        base, size, is_raw = _read_uniform_descriptor(architecture, *map(int, words))
+    if is_raw is not np.True_ and _among_active(waves, ~is_raw).any():
+        raise unsupported("a buffer descriptor with a stride or a swizzle")
+    return base, size
+
+
+def _read_descriptor(
+    architecture: Architecture, low: Value, high: Value, records: Value, flags: Value
+) -> tuple[Value, Value, Value]:
+    size = records.astype(I64)
+    is_raw = high & (_SWIZZLED[architecture] | _STRIDE) | flags & _ADDS_LANE_ID == 0
+    if architecture is Architecture.RDNA3:
+        check = flags >> _RANGE_CHECK_SHIFT & 3
+        is_raw = is_raw & (check >= _CHECK_ONLY_EMPTY)
+        size = size + ((check == _CHECK_ONLY_EMPTY) & (records != 0)) * _UNBOUNDED
+    return join(low, high & _BASE_HIGH).view(I64), size, is_raw
+
+
+@lru_cache(maxsize=64)
+def _read_uniform_descriptor(architecture: Architecture, *words: int) -> tuple[Value, Value, Value]:
+    return _read_descriptor(architecture, *map(np.uint32, words))
