@@ -92,16 +92,17 @@ def _fma_and_unscale(a: Value, b: Value, quotient: Value, scaled: Value) -> Valu
     """A quotient was scaled towards 1, so its size tells which way to scale it back."""
     shift = _division_shift(a.dtype)
     exponent = np.where(scaled, np.where(np.abs(quotient) >= 1, shift, -shift), 0)
-    # The hardware scales before it rounds. In f64 that is out of reach, and a subnormal
-    # quotient is rounded twice.
-    wide = fma(a.astype(F64), b.astype(F64), quotient.astype(F64))
-    return np.ldexp(wide, exponent).astype(a.dtype)
+    return np.ldexp(fma(a, b, quotient), exponent)
 
 
 def _fix_up_division(quotient: Value, denominator: Value, numerator: Value) -> Value:
-    """Gives the quotient its sign, and replaces it where iteration cannot find it."""
+    """Gives the quotient its sign, and replaces it where iteration cannot find it.
+
+    That includes a subnormal one here: the hardware's `v_div_fmas` scales before it rounds, and
+    ours rounds twice.
+    """
     exact = numerator / denominator
-    special = ~np.isfinite(exact) | (exact == 0)
+    special = ~np.isfinite(exact) | (np.abs(exact) < np.finfo(exact.dtype).smallest_normal)
     return np.where(special, exact, np.copysign(quotient, exact))
 
 

@@ -36,7 +36,7 @@ def _widening_multiply_add(a: Value, b: Value, c: Value) -> tuple[Value, Value]:
     total = product + c
     if c.dtype == U64:
         return total, total < c
-    return total, (product & c | (product | c) & ~total) < 0
+    return total, (product & c | (product ^ c) & total) < 0
 
 
 def _permute_bytes(high: Value, low: Value, selectors: Value) -> Value:
