@@ -9,9 +9,10 @@ waves of a launch, and `scheduler` steps them through the blocks that `decoder` 
 instruction tables in `isa`.
 """
 
-from mlirfuzz.amdgpu.chips import can_emulate
+from mlirfuzz.amdgpu.chips import why_not_emulated
 from mlirfuzz.amdgpu.dispatch import WaveOrder
 from mlirfuzz.amdgpu.faults import Fault, FaultKind
 from mlirfuzz.amdgpu.hip import EmulatedGpu
+from mlirfuzz.amdgpu.scheduler import Limits
 
-__all__ = ["EmulatedGpu", "Fault", "FaultKind", "WaveOrder", "can_emulate"]
+__all__ = ["EmulatedGpu", "Fault", "FaultKind", "Limits", "WaveOrder", "why_not_emulated"]

@@ -32,6 +32,9 @@ class Machine:
         return ARCHITECTURES[self.chip]
 
 
-def can_emulate(chip: str) -> bool:
-    """Whether the emulator knows `chip` and this platform has the disassembler that it needs."""
-    return chip in ARCHITECTURES and llvm_library_path() is not None
+def why_not_emulated(chip: str) -> str | None:
+    if chip not in ARCHITECTURES:
+        return f"the emulator knows only {', '.join(ARCHITECTURES)}"
+    if llvm_library_path() is None:
+        return "emulation needs rocm-llvm-python, which exists for x86-64 Linux only"
+    return None
