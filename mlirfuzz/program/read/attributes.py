@@ -93,10 +93,8 @@ def elements(attribute: ir.Attribute, owner: ir.Operation) -> Array:
         attribute = attribute.get_splat_value()
     if isinstance(attribute, ir.FloatAttr | ir.IntegerAttr | ir.BoolAttr):
         return np.array([attribute.value]).astype(dtype_of(attribute.type).numpy)
-    if isinstance(attribute, ir.DenseResourceElementsAttr):
-        return _resource(attribute, owner)
     if not isinstance(attribute, ir.DenseElementsAttr):
-        raise Unreadable(f"the values of {str(attribute).partition('<')[0]} are not in the file")
+        return _resource(attribute, owner)
     # The bindings have no buffer for the narrow types, so every type goes through MLIR's printer.
     dtype = dtype_of(attribute.type)
     text = str(attribute).removeprefix("dense<").partition(">")[0]
@@ -114,8 +112,7 @@ def _number(word: str, dtype: DType) -> Any:
 
 def _resource(attribute: ir.Attribute, owner: ir.Operation) -> Array:
     # The bindings cannot open a blob, but an op that stands alone is printed with those it uses.
-    alone = owner.clone(ip=False)
-    blob = re.search(r'\{-#.*?"0x([0-9A-F]*)"', alone.get_asm(print_generic_op_form=True), re.S)
+    blob = re.search(r'\{-#.*?"0x([0-9A-F]*)"', owner.clone(ip=False).get_asm(), re.S)
     if not blob:
         raise Unreadable(f"the values of {str(attribute).partition(' :')[0]} are not in the file")
     dtype, data = dtype_of(attribute.type), bytes.fromhex(blob[1])[_BLOB_HEADER:]

@@ -8,7 +8,7 @@ from iree.compiler import ir
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import variable
 from mlirfuzz.program.model import Program, Type
-from mlirfuzz.program.read import iree_ops, linalg_ops, scalar_ops, tensor_ops
+from mlirfuzz.program.read import iree_ops, linalg_ops, scalar_ops, softmax, tensor_ops
 from mlirfuzz.program.read.attributes import dims_of, dtype_of, is_tensor
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule
@@ -72,6 +72,7 @@ _RULES: dict[str, Rule] = {
     **scalar_ops.RULES,
     **tensor_ops.RULES,
     **linalg_ops.RULES,
+    **softmax.RULES,
     **iree_ops.RULES,
     **dict.fromkeys(_CALLS, _call),
 }

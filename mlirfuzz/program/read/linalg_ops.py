@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import linalg
 
@@ -15,6 +14,7 @@ from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read.attributes import indexing_map, integers
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
+from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.read.retired import SPELLING
 from mlirfuzz.program.scalar import Apply, Element, LoopIndex
 
@@ -41,7 +41,11 @@ def _structured(frame: Frame, op: ir.Operation) -> list[Meaning]:
     name = op.attributes[SPELLING].value if SPELLING in op.attributes else op.name
     if _may_be_spelled(name := name.removeprefix("linalg."), node, dtypes):
         graph.nodes[place] = replace(node, name=name)
-    later = enumerate(operands[node.input_count + 1 :], 1)
+    return _results(graph, place, operands[node.input_count :])
+
+
+def _results(graph: Graph, place: int, inits: list[int]) -> list[Meaning]:
+    later = enumerate(inits[1:], 1)
     return [place, *(graph.add(model.LaterResult(graph.type(x), (place,), n)) for n, x in later)]
 
 
@@ -54,28 +58,26 @@ def _may_be_spelled(name: str, op: Structured, dtypes: list[DType]) -> bool:
     return moves and op.yields == (scalar.cast(Element(0, dtypes[0]), dtypes[-1]),)
 
 
-def _softmax(frame: Frame, op: ir.Operation) -> Meaning:
-    graph, source = frame.graph, frame.node(op.operands[0])
-    shape, dtype = graph.shape(source), graph.type(source).dtype
-    axis = op.attributes["dimension"].value
-    every = identity_map(len(shape))
-    others, row_shape = (x[:axis] + x[axis + 1 :] for x in (every, shape))
-    first, second = Element(0, dtype), Element(1, dtype)
-
-    def reduce(tensor: int, stem: str, start: float) -> int:
-        operands = tensor, graph.fill(row_shape, start, dtype)
-        reductions = [number == axis for number in range(len(shape))]
-        body = scalar.arith(stem, first, second)
-        return graph.structured("generic", operands, [every, others], reductions, body)
-
-    def by_row(tensor: int, rows: int, body: Apply) -> int:
-        operands = tensor, rows, graph.empty(shape, dtype)
-        maps = every, others, every
-        return graph.structured("generic", operands, maps, [False] * len(shape), body)
-
-    power = Apply("math.exp", (scalar.arith("sub", first, second),), dtype)
-    powers = by_row(source, reduce(source, "max", -np.inf), power)
-    return by_row(powers, reduce(powers, "add", 0), Apply("arith.divf", (first, second), dtype))
+def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
+    graph, axis = frame.graph, op.attributes["dimension"].value
+    values, positions, best, best_position, base = segments(op)
+    operands = [frame.node(value) for value in values + positions + best + best_position]
+    new, *given, old, old_position = (
+        Element(n, graph.type(x).dtype) for n, x in enumerate(operands)
+    )
+    counted = (
+        scalar.arith("add", frame.scalar(base[0]), LoopIndex(axis)) if base else LoopIndex(axis)
+    )
+    position = given[0] if given else scalar.cast(counted, old_position.dtype)
+    wins = as_scalar(frame.run(op.regions[0], [new, old])[0])
+    yields = [
+        Apply("arith.select", (wins, yes, no), no.dtype)
+        for yes, no in [(new, old), (position, old_position)]
+    ]
+    every = identity_map(len(graph.shape(operands[0])))
+    maps = [every] * (len(operands) - 2) + [every[:axis] + every[axis + 1 :]] * 2
+    place = graph.linalg("generic", operands, maps, [n == axis for n in range(len(every))], *yields)
+    return _results(graph, place, operands[-2:])
 
 
 def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
@@ -92,7 +94,7 @@ def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
 RULES: dict[str, Rule] = {
     "linalg": _structured,
     "linalg.index": lambda _, op: LoopIndex(op.attributes["dim"].value),
-    "linalg.softmax": _softmax,
     "linalg.pack": _tiled,
     "linalg.unpack": _tiled,
+    "iree_linalg_ext.arg_compare": _arg_compare,
 }

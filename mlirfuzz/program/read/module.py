@@ -1,5 +1,7 @@
 """Parsing a module, and finding the functions in it."""
 
+import re
+
 from iree.compiler import ir
 
 from mlirfuzz.errors import UserError
@@ -19,8 +21,8 @@ def parse(source: bytes | str) -> ir.Module:
         return ir.Module.parse(data if data.startswith(BYTECODE_MAGIC) else respell(data), context)
     except ir.MLIRError as error:
         first = error.error_diagnostics[0]
-        placed = isinstance(first.location, ir.FileLineColLoc)
-        line = f"line {first.location.start_line}: " if placed else ""
+        place = re.match(r'loc\("-":([1-9]\d*):', str(first.location))
+        line = f"line {place[1]}: " if place else ""
         raise Unreadable(line + first.message.partition("\n")[0]) from None
 
 

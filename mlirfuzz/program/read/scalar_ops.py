@@ -1,6 +1,8 @@
 """Rules for `arith`, `math` and `affine`, on scalars or on whole tensors."""
 
-from functools import reduce
+import math
+from collections.abc import Callable
+from functools import partial, reduce
 
 from iree.compiler import ir
 
@@ -24,7 +26,7 @@ _AFFINE_OPS = {"+": "addi", "*": "muli", "floordiv": "floordivsi", "ceildiv": "c
 def constant(frame: Frame, op: ir.Operation, attribute: str = "value") -> Meaning:
     value = op.attributes[attribute]
     values = elements(value, op)
-    if not isinstance(value, ir.DenseElementsAttr | ir.DenseResourceElementsAttr):
+    if not is_tensor(value.type):
         return literal(values, dtype_of(value.type))
     type_ = Type(tuple(value.type.shape), dtype_of(value.type))
     return frame.graph.add(build.constant(values, type_))
@@ -44,10 +46,24 @@ def _arithmetic(frame: Frame, op: ir.Operation) -> Meaning:
     )
     predicates = _PREDICATES.get(op.name, "").split()
     predicate = predicates[op.attributes["predicate"].value] if predicates else ""
-    step = Apply(op.name, args, dtype_of(op.result.type), predicate)
+    expand = _EXPANSIONS.get(op.name)
+    step = expand(*args) if expand else Apply(op.name, args, dtype_of(op.result.type), predicate)
     if not tensors:
         return step
     return frame.graph.map(result_type(op, frame.graph.shape(tensors[0])).shape, tensors, step)
+
+
+def _against_infinity(predicate: str, x: Scalar) -> Scalar:
+    args = Apply("math.absf", (x,), x.dtype), Literal(math.inf, x.dtype)
+    return Apply("arith.cmpf", args, DType.I1, predicate)
+
+
+_EXPANSIONS: dict[str, Callable[..., Scalar]] = {
+    "math.clampf": lambda x, low, high: scalar.arith("max", scalar.arith("min", x, high), low),
+    "math.isfinite": partial(_against_infinity, "olt"),
+    "math.isinf": partial(_against_infinity, "oeq"),
+    "math.isnan": lambda x: Apply("arith.cmpf", (x, x), DType.I1, "uno"),
+}
 
 
 def _combine(operator: str, left: Scalar, right: Scalar) -> Scalar:

@@ -27,7 +27,11 @@ _AFFINE: dict[str, Callable[..., Any]] = {
     "muli": operator.mul,
     "floordivsi": operator.floordiv,
     "ceildivsi": ceildiv,
-    **dict.fromkeys(["index_cast", "index_castui", "extsi", "extui", "trunci"], _unchanged),
+    "index_cast": _unchanged,
+    "index_castui": _unchanged,
+    "extsi": _unchanged,
+    "extui": _unchanged,
+    "trunci": _unchanged,
     **_DIVISIONS,
 }
 _ON_NUMBERS: dict[str, Callable[..., int]] = {
