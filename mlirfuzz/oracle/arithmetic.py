@@ -4,7 +4,7 @@ import itertools
 import math
 import operator
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -88,7 +88,29 @@ def _divide(step: Apply, left: Bounded, right: Bounded) -> Bounded:
     # GPUs multiply by a reciprocal: Vulkan allows 2.5 ulp. Powers of two divide exactly even so.
     error = np.where(abs(np.frexp(right.value)[0]) == 0.5, 0, 5 * 2.0**-step.dtype.precision)
     quotient = rounded(_spread(_corners(np.divide, left, right), error), step.dtype)
-    return undefined_where(_uncertain(right) & (right.low <= 0) & (right.high >= 0), quotient)
+    # Dividing by zero shows its sign, which sums and maxima leave open.
+    return undefined_where(_spans_zero(right), quotient)
+
+
+def _spans_zero(x: Bounded) -> Array:
+    return np.asarray((x.low <= 0) & (x.high >= 0))
+
+
+def _copy_sign(_: Apply, size: Bounded, sign: Bounded) -> Bounded:
+    size = _absolute(size)
+    either = _spans_zero(sign) | np.isnan(sign.value)
+    low = np.where(either | (sign.value < 0), -size.high, size.low)
+    high = np.where(either | (sign.value > 0), size.high, -size.low)
+    return between(np.copysign(size.value, sign.value), low, high)
+
+
+def _remainder(step: Apply, left: Bounded, right: Bounded) -> Bounded:
+    # Some targets subtract a rounded multiple, which is far off if the quotient is nearly whole.
+    quotient = abs(left.value / right.value)
+    error = 8 * 2.0**-step.dtype.precision
+    close = abs(quotient - np.rint(quotient)) <= quotient * error
+    result = _spread(exactly(np.fmod(left.value, right.value)), 0, abs(left.value) * error)
+    return undefined_where(close | _uncertain(left, right) | ~np.isfinite(quotient), result)
 
 
 def _absolute(x: Bounded) -> Bounded:
@@ -110,6 +132,36 @@ def _approximate(function: Function, absolute: float = 0.0, *, periodic: bool = 
         return rounded(_spread(result, relative, floor + peak), step.dtype)
 
     return rule
+
+
+def _power(step: Apply, base: Bounded, exponent: Bounded) -> Bounded:
+    exponent = exponent.map(lambda array: array.astype(np.float64))
+    result = _approximate(np.power)(step, base, exponent)
+    # Targets take `exp(exponent * log(base))`, which magnifies the logarithm's error.
+    growth = abs(exponent.value) * (1 + abs(np.log(abs(base.value) + (base.value == 0))))
+    result = _spread(result, growth * max(2.0**-20, 2.0**-step.dtype.precision))
+    crosses = _spans_zero(base)
+    low, high = (
+        np.where(crosses, end(x, 0), x)
+        for end, x in [(np.minimum, result.low), (np.maximum, result.high)]
+    )
+    wild = (crosses & (exponent.low <= 0)) | ((base.low < 0) & _uncertain(exponent))
+    return undefined_where(wild | np.isnan(result.value), between(result.value, low, high))
+
+
+def _angle(step: Apply, y: Bounded, x: Bounded) -> Bounded:
+    on_the_cut = _spans_zero(y) & (x.low <= 0)
+    return undefined_where(on_the_cut, _approximate(np.arctan2, absolute=1)(step, y, x))
+
+
+def _tangent(step: Apply, x: Bounded) -> Bounded:
+    return _divide(step, RULES["math.sin"](step, x), RULES["math.cos"](step, x))
+
+
+def _inverse_sine(function: Function) -> Rule:
+    """Near the ends of its domain it takes the root of a difference that has lost its digits."""
+    rule = _approximate(function, absolute=1)
+    return lambda step, x: rule(step, _spread(x, 4 * 2.0**-step.dtype.precision))
 
 
 # Generous beside f32's 2**-24, and far below what a wrong operand or index does to a result.
@@ -143,6 +195,26 @@ def _bitwise(function: Function, *, sign: Function = _signed, ub: Function | Non
         values = [sign(arg.value, source) for arg in args]
         result = exactly(wrap(np.asarray(function(*values)).astype(np.int64), step.dtype))
         return undefined_where(_uncertain(*args) | (ub(source, *values) if ub else False), result)
+
+    return rule
+
+
+def _zero_extend(step: Apply, x: Bounded) -> Bounded:
+    if x.low.min() >= 0:
+        return _integer(np.positive)(step, x)
+    return _bitwise(np.positive, sign=unsigned)(step, x)
+
+
+def _logical(on_bits: Function, on_truths: Function) -> Rule:
+    """`and` or `or`, which keep the bounds of a truth value."""
+    bitwise, logical = _bitwise(on_bits), _integer(on_truths)
+    return lambda step, *args: (logical if step.dtype is DType.I1 else bitwise)(step, *args)
+
+
+def _count_bits(count: Callable[[str], int]) -> Rule:
+    def rule(step: Apply, x: Bounded) -> Bounded:
+        each = np.vectorize(lambda n: count(f"{int(n):0{step.dtype.bits}b}"), otypes=[np.int64])
+        return _bitwise(each, sign=unsigned)(step, x)
 
     return rule
 
@@ -205,11 +277,13 @@ def _compare(step: Apply, left: Bounded, right: Bounded) -> Bounded:
     value = np.asarray(whole).astype(np.int64)
     close = ((left.low <= right.high) & (right.low <= left.high)) | (sign is unsigned)
     either = close & _uncertain(left, right)
+    if left is right:  # A test for NaN, which no number within finite bounds is.
+        either &= is_undefined(left)
     return between(value, np.where(either, 0, value), np.where(either, 1, value))
 
 
 def _select(_: Apply, condition: Bounded, yes: Bounded, no: Bounded) -> Bounded:
-    chosen = together(partial(np.where, condition.value), yes, no)
+    chosen = together(lambda a, b: np.where(condition.value, a, b), yes, no)
     if condition.exact:
         return chosen
     either = _uncertain(condition)
@@ -228,6 +302,7 @@ RULES: dict[str, Rule] = {
     "arith.subf": _float(np.subtract),
     "arith.mulf": lambda step, a, b: rounded(_product(step, a, b), step.dtype),
     "arith.divf": _divide,
+    "arith.remf": _remainder,
     "arith.negf": _float(np.negative),
     "arith.maximumf": _float(np.maximum),
     "arith.minimumf": _float(np.minimum),
@@ -243,12 +318,12 @@ RULES: dict[str, Rule] = {
     "arith.trunci": _integer(np.positive),
     "arith.index_cast": _integer(np.positive),
     "arith.extsi": lambda step, x: _corners(lambda a: _signed(a, step.args[0].dtype), x),
-    "arith.extui": _bitwise(np.positive, sign=unsigned),
-    "arith.index_castui": _bitwise(np.positive, sign=unsigned),
+    "arith.extui": _zero_extend,
+    "arith.index_castui": _zero_extend,
     "arith.maxui": _bitwise(np.maximum, sign=unsigned),
     "arith.minui": _bitwise(np.minimum, sign=unsigned),
-    "arith.andi": _bitwise(np.bitwise_and),
-    "arith.ori": _bitwise(np.bitwise_or),
+    "arith.andi": _logical(np.bitwise_and, np.minimum),
+    "arith.ori": _logical(np.bitwise_or, np.maximum),
     "arith.xori": _bitwise(np.bitwise_xor),
     "arith.shli": _bitwise(np.left_shift, ub=_bad_shift),
     "arith.shrsi": _bitwise(np.right_shift, ub=_bad_shift),
@@ -257,6 +332,7 @@ RULES: dict[str, Rule] = {
     "arith.divui": _bitwise(np.floor_divide, sign=unsigned, ub=_bad_divisor),
     "arith.floordivsi": _bitwise(np.floor_divide, ub=_bad_divisor),
     "arith.ceildivsi": _bitwise(lambda a, b: -(-a // b), ub=_bad_divisor),
+    "arith.ceildivui": _bitwise(lambda a, b: a // b + (a % b > 0), sign=unsigned, ub=_bad_divisor),
     "arith.remsi": _bitwise(np.fmod, ub=_bad_divisor),
     "arith.remui": _bitwise(np.fmod, sign=unsigned, ub=_bad_divisor),
     "arith.sitofp": _to_float(_signed),
@@ -268,6 +344,11 @@ RULES: dict[str, Rule] = {
     "arith.cmpf": _compare,
     "arith.select": _select,
     "math.absi": _bitwise(np.abs),
+    "math.ctlz": _count_bits(lambda bits: len(bits) - len(bits.lstrip("0"))),
+    "math.cttz": _count_bits(lambda bits: len(bits) - len(bits.rstrip("0"))),
+    "math.ctpop": _count_bits(lambda bits: bits.count("1")),
+    "math.ipowi": _bitwise(lambda a, b: a ** abs(b), ub=lambda _, a, b: b < 0),
+    "math.copysign": _copy_sign,
     "math.absf": lambda _, x: _absolute(x),
     "math.fma": _fma,
     "math.floor": _float(np.floor),
@@ -283,6 +364,17 @@ RULES: dict[str, Rule] = {
     "math.log": _approximate(np.log, absolute=1),
     "math.log2": _approximate(np.log2, absolute=1),
     "math.log1p": _approximate(np.log1p, absolute=1),
+    "math.log10": _approximate(np.log10, absolute=1),
+    "math.cbrt": _approximate(np.cbrt),
+    "math.powf": _power,
+    "math.fpowi": _power,
+    "math.sinh": _approximate(np.sinh, absolute=1),
+    "math.cosh": lambda step, x: _approximate(np.cosh)(step, _absolute(x)),
+    "math.asin": _inverse_sine(np.arcsin),
+    "math.acos": _inverse_sine(np.arccos),
+    "math.tan": _tangent,
+    "math.atan2": _angle,
+    "math.erfc": _approximate(np.vectorize(math.erfc, otypes=[float]), absolute=1),
     "math.tanh": _approximate(np.tanh, absolute=1),
     "math.atan": _approximate(np.arctan, absolute=1),
     "math.erf": _approximate(np.vectorize(math.erf, otypes=[float]), absolute=1),

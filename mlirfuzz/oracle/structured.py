@@ -40,10 +40,9 @@ def evaluate_structured(op: Structured, operands: list[Bounded], *, blas: bool) 
     sizes = op.loop_sizes([operand.value.shape for operand in operands])
     ranges = [range(substitute(size, {})) for size in sizes]
     results = _in_parts(op, operands, ranges, blas=blas)
-    inits = zip(op.maps[op.input_count :], operands[op.input_count :], strict=False)
     return [
-        _store(result, indexing, init.value.shape)
-        for result, (indexing, init) in zip(results, inits, strict=True)
+        _store(op, number, result, operands[op.input_count + number].value.shape)
+        for number, result in enumerate(results)
     ]
 
 
@@ -87,7 +86,9 @@ def _temporaries(op: Structured) -> list[set[int]]:
 def _reduction(op: Structured, number: int) -> tuple[Apply, list[Scalar]] | None:
     """The combiner of a plain reduction, and what it takes in: for a sum, the factors of that."""
     step = op.yields[number]
-    if not isinstance(step, Apply) or step.op not in _SUMS.keys() | _ORDER_FREE:
+    if isinstance(step, Apply) and step.op == "math.fma":
+        step = scalar.arith("add", scalar.arith("mul", *step.args[:2]), step.args[2])
+    if not isinstance(step, Apply) or step.op not in {*_SUMS, *_ORDER_FREE, "arith.mulf"}:
         return None
     terms = [arg for arg in step.args if arg != Element(op.input_count + number, step.dtype)]
     inner = (x for x in scalar.walk(*terms) if isinstance(x, Element))
@@ -117,7 +118,11 @@ class _Space:
             pairs = zip(inits, filter(None, plain), strict=True)
             results = [self.reduce(init, *parts, blas=blas) for init, parts in pairs]
         else:
-            results = self.in_sequence(inits)
+            # A compiler may reorder a plain reduction even where its neighbours read along.
+            results = [
+                self.reduce(init, *parts, blas=blas) if parts else last
+                for init, parts, last in zip(inits, plain, self.in_sequence(inits), strict=True)
+            ]
         shape = [
             1 if reduces else len(r) for r, reduces in zip(self.ranges, op.reductions, strict=True)
         ]
@@ -133,22 +138,42 @@ class _Space:
             for s, x, r in zip(sizes, values[0].value.shape, self.op.reductions, strict=True)
         ]
         rest = values[0].map(lambda array: np.broadcast_to(array, shape))
+        if combiner.op == "arith.mulf":
+            return Summation(sizes, self.op.reductions, blas=blas).product(
+                init, rest, combiner.dtype
+            )
         for axis in itertools.compress(itertools.count(), self.op.reductions):
             rest = _fold(combiner, rest, axis)
         return apply(combiner, [init, rest])
 
     def in_sequence(self, state: list[Bounded]) -> list[Bounded]:
-        """Run the reduction loops one iteration at a time, as an argmax needs."""
-        op = self.op
+        """Run the reduction loops in order, as an argmax needs."""
+        innermost = max(number for number, reduces in enumerate(self.op.reductions) if reduces)
         choices = [
-            [range(i, i + 1) for i in loop_range] if reduces else [loop_range]
-            for loop_range, reduces in zip(self.ranges, op.reductions, strict=True)
+            [range(i, i + 1) for i in loop_range] if reduces and n != innermost else [loop_range]
+            for n, (loop_range, reduces) in enumerate(
+                zip(self.ranges, self.op.reductions, strict=True)
+            )
         ]
         for ranges in itertools.product(*choices):
-            space = _Space(op, self.operands, list(ranges))
+            state = self.along(innermost, list(ranges), state)
+        return state
+
+    def along(self, axis: int, ranges: list[range], state: list[Bounded]) -> list[Bounded]:
+        """Run one loop. Few iterations of a search change anything, so try many at a time."""
+        op, rest, reach = self.op, ranges[axis], 1
+        most = max(1, _PART_ELEMENTS // prod(len(r) for n, r in enumerate(ranges) if n != axis))
+        while tried := rest[:reach]:
+            space = _Space(op, self.operands, [*ranges[:axis], tried, *ranges[axis + 1 :]])
             for number, (step, value) in enumerate(zip(op.yields, state, strict=True)):
                 space.known[Element(op.input_count + number, step.dtype)] = value
-            state = [space.value(step) for step in op.yields]
+            after = [space.value(step) for step in op.yields]
+            first = _first_change(state, after, axis) if reach > 1 else 0
+            if first is None:
+                rest, reach = rest[reach:], min(2 * reach, most)
+            else:
+                state = [_at(x, axis, first) for x in after]
+                rest, reach = rest[first + 1 :], min(2 * first + 2, most)
         return state
 
     def value(self, step: Scalar) -> Bounded:
@@ -198,6 +223,20 @@ class _Space:
         return np.lib.stride_tricks.as_strided(corner, shape, strides, writeable=False)
 
 
+def _first_change(before: list[Bounded], after: list[Bounded], axis: int) -> int | None:
+    """The first place along an axis at which any value or bound differs."""
+    places = []
+    for old, new in zip(before, after, strict=True):
+        differs = (old.value != new.value) | (old.low != new.low) | (old.high != new.high)
+        others = tuple(other for other in range(differs.ndim) if other != axis)
+        places += np.flatnonzero(differs.any(others))[:1].tolist()
+    return min(places, default=None)
+
+
+def _at(x: Bounded, axis: int, place: int) -> Bounded:
+    return x.map(lambda array: array.take([place if array.shape[axis] > 1 else 0], axis))
+
+
 def _fold(combiner: Apply, x: Bounded, axis: int) -> Bounded:
     """Combine all the elements along an axis, by halves."""
     size = x.value.shape[axis]
@@ -220,12 +259,21 @@ def _gather(source: Bounded, indices: list[Bounded]) -> Bounded:
     return undefined_where(doubt, source.map(lambda a: a[tuple(x.value for x in indices)]))
 
 
-def _store(result: Bounded, indexing: IndexingMap, shape: Sequence[int]) -> Bounded:
-    """From an axis for each loop to the init's own axes."""
-    loops = [number for index in indexing if (number := loop_of(index)) is not None]
-    if len(set(loops)) != len(loops) or result.value.size != prod(shape):
-        raise NoReference("a structured op that writes only part of its result")
+def _store(op: Structured, number: int, result: Bounded, shape: Sequence[int]) -> Bounded:
+    """From an axis for each loop to the axes of the op's init `number`."""
+    indexing = op.maps[op.input_count + number]
     if any(variables(index) and loop_of(index) is None for index in indexing):
         raise NoReference("a structured op whose result is indexed by an expression")
-    order = loops + [axis for axis in range(result.value.ndim) if axis not in loops]
-    return result.map(lambda array: array.transpose(order).reshape(shape))
+    loops = [n for index in indexing if (n := loop_of(index)) is not None]
+    others = [axis for axis in range(result.value.ndim) if axis not in loops]
+    if any(result.value.shape[axis] > 1 for axis in others):
+        # Parallel iterations write the same element, which is sound only if they all agree.
+        steps = scalar.walk(op.yields[number])
+        accumulates = any(isinstance(x, Element) and x.operand >= op.input_count for x in steps)
+        first = reduce(lambda x, axis: _at(x, axis, 0), others, result)
+        if accumulates or _first_change([first], [result], others[0]) is not None:
+            raise NoReference("a structured op whose parallel iterations race")
+        result = first
+    if len(set(loops)) != len(loops) or result.value.size != prod(shape):
+        raise NoReference("a structured op that writes only part of its result")
+    return result.map(lambda array: array.transpose(loops + others).reshape(shape))

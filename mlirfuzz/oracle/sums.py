@@ -1,6 +1,6 @@
 """Sums of products, which a compiler may add up in any order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 
 import numpy as np
@@ -37,6 +37,24 @@ class Summation:
             if not factor.exact:
                 doubt = doubt | (factor.low != factor.high).any(tuple(self.reduced), keepdims=True)
         return undefined_where(doubt, total)
+
+    def product(self, start: Bounded, terms: Bounded, dtype: DType) -> Bounded:
+        """`start` times all the float `terms`, which are likewise taken in any order."""
+
+        def times(function: Callable[[Bounded], Array]) -> Array:
+            return np.asarray(
+                function(start) * function(terms).prod(tuple(self.reduced), keepdims=True)
+            )
+
+        total, reach = times(lambda x: x.value), times(lambda x: abs(x.value) + _radius(x))
+        rounding = np.expm1((prod(self.reduced.values()) + 1) * 2.0 ** (1 - dtype.precision))
+        radius = reach * (1 + rounding) - abs(total)
+        # Some order takes all the large terms first, and some order all the small ones.
+        greatest = times(lambda x: np.maximum(abs(x.value) + _radius(x), 1)) * (1 + rounding)
+        least = times(lambda x: np.minimum(abs(x.value) + (x.value == 0), 1))
+        in_range = (greatest <= dtype.limits[1]) & (least >= 2 * dtype.smallest_normal)
+        result = between(nearest(total, dtype), total - radius, total + radius)
+        return undefined_where(~in_range, result)
 
     def _integers(self, factors: list[Array]) -> Array:
         bound = prod(max(int(x.max()), -int(x.min())) for x in factors)
@@ -81,4 +99,4 @@ class Summation:
 
 
 def _radius(x: Bounded) -> Array:
-    return np.maximum(x.high - x.value, x.value - x.low)
+    return np.asarray(np.maximum(x.high - x.value, x.value - x.low))
