@@ -14,10 +14,12 @@ from mlirfuzz.amdgpu.memory import Memory, Region, Segment
 from mlirfuzz.amdgpu.values import U32, Value
 from mlirfuzz.amdgpu.waves import EXEC, Storage, Waves
 
-# Workgroups run in rounds of at most this many lanes and bytes of scratch. More lanes would not
-# fit the processor's cache, and would save next to nothing in interpretation.
-_ROUND_LANES = 1 << 15
-_ROUND_SCRATCH = 1 << 26
+# Workgroups run in rounds, with at most so many lanes in a cohort and bytes of LDS and scratch.
+# More lanes would not fit the processor's cache, and would save next to nothing in interpretation.
+_COHORT_LANES = 1 << 15
+_ROUND_BYTES = 1 << 26
+# From here on an instruction takes longer to compute than to interpret.
+_LARGE_COHORT_LANES = 1 << 12
 # What a kernel gets beyond its fixed frame if its need for stack is not known beforehand.
 _DYNAMIC_STACK_SIZE = 4096
 # Scalar loads are merged and widened past the last argument.
@@ -43,7 +45,7 @@ class WaveOrder(Enum):
     The value is the number of cohorts, of which each runs up to a barrier before the next starts.
     """
 
-    # All waves execute each instruction together, which is fastest and hides most races.
+    # Waves execute each instruction together, unless the launch is large. This hides most races.
     LOCKSTEP = 1
     # Three cohorts part any two waves, or workgroups, that are a power of two apart.
     STAGGERED = 3
@@ -78,9 +80,7 @@ def run(launch: Launch, memory: Memory, order: WaveOrder, limits: scheduler.Limi
     arguments = Region.holding(_argument_segment(launch))
     packet = Region.holding(_dispatch_packet(launch, arguments.start))
     user_sgprs = _user_sgprs(launch, arguments, packet)
-    group_lanes = launch.waves_per_group * kernel.code.machine.wave_size
-    lanes = min(_ROUND_LANES, _ROUND_SCRATCH // max(launch.scratch_size, 1))
-    total, per_round = math.prod(launch.grid), max(lanes // group_lanes, 1)
+    total, per_round = math.prod(launch.grid), _groups_per_round(launch, order)
     memory.add(arguments)
     memory.add(packet)
     try:
@@ -91,6 +91,24 @@ def run(launch: Launch, memory: Memory, order: WaveOrder, limits: scheduler.Limi
     finally:
         memory.remove(arguments.start)
         memory.remove(packet.start)
+
+
+def _runs_by_position(launch: Launch, order: WaveOrder) -> bool:
+    """Whether to make a cohort of each workgroup's first wave, one of its second, and so on.
+
+    The waves of such a cohort agree on all that follows from work-item numbers alone, which is then
+    computed once. In a large launch that outweighs the cost of more cohorts.
+    """
+    lanes = math.prod(launch.grid) * launch.kernel.code.machine.wave_size
+    return lanes >= _LARGE_COHORT_LANES and launch.waves_per_group >= order.value
+
+
+def _groups_per_round(launch: Launch, order: WaveOrder) -> int:
+    size = launch.kernel.code.machine.wave_size
+    group_lanes = launch.waves_per_group * size
+    cohort_lanes = size if _runs_by_position(launch, order) else group_lanes
+    group_bytes = group_lanes * launch.scratch_size + launch.lds_size
+    return max(min(_COHORT_LANES // cohort_lanes, _ROUND_BYTES // max(group_bytes, 1)), 1)
 
 
 def _argument_segment(launch: Launch) -> bytearray:
@@ -142,10 +160,9 @@ def _start_waves(
     size = launch.kernel.code.machine.wave_size
     group, wave = np.divmod(np.arange(len(groups) * launch.waves_per_group), launch.waves_per_group)
     lds = Segment("LDS", len(groups), launch.lds_size)
-    turns = (group + wave) % order.value
+    turns = wave if _runs_by_position(launch, order) else (group + wave) % order.value
     cohorts = []
-    # The last waves go first, since code that forgets a barrier tends to let wave 0 prepare.
-    for turn in reversed(range(int(turns.max()) + 1)):
+    for turn in range(int(turns.max()) + 1):
         chosen = turns == turn
         count = int(chosen.sum())
         scratch = Segment("scratch", count * size, launch.scratch_size)
@@ -156,7 +173,8 @@ def _start_waves(
         waves.sgprs.update(enumerate(user_sgprs))
         _set_positions(waves, launch, groups[group[chosen]], wave[chosen])
         cohorts.append(waves)
-    return cohorts
+    # Code that forgets a barrier tends to let wave 0 prepare, so that goes last.
+    return cohorts if order is WaveOrder.LOCKSTEP else cohorts[::-1]
 
 
 def _set_positions(waves: Waves, launch: Launch, groups: Value, wave_in_group: Value) -> None:
@@ -166,12 +184,14 @@ def _set_positions(waves: Waves, launch: Launch, groups: Value, wave_in_group: V
         ids = group_ids[axis].astype(U32)
         waves.sgprs[index] = ids[0] if (ids == ids[0]).all() else ids[:, None]
 
-    items = np.arange(launch.waves_per_group * waves.size).reshape(-1, waves.size)
+    if (wave_in_group == wave_in_group[0]).all():
+        wave_in_group = wave_in_group[:1]
+    items = wave_in_group[:, None] * waves.size + waves.lane_ids
     count = math.prod(launch.workgroup)
     item_ids = np.unravel_index(items % count, launch.workgroup, order="F")
     packed: Value = sum(item_ids[axis] << 10 * axis for axis in range(kernel.workitem_id_axes))
-    waves.vgprs[0] = packed.astype(U32)[wave_in_group]
+    waves.vgprs[0] = packed.astype(U32)
     if count % waves.size:
-        waves.set_mask(EXEC, (items < count)[wave_in_group])
+        waves.set_mask(EXEC, items < count)
     else:
         waves.sgprs[EXEC] = waves.sgprs[EXEC + 1] = np.uint32(0xFFFFFFFF)

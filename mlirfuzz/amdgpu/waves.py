@@ -96,7 +96,7 @@ class Waves:
     def update_active(self) -> None:
         """Call after EXEC changes."""
         mask = self.mask_at(EXEC)
-        self.active = self.spread(self.lanes_of(mask)) if (~mask).any() else None
+        self.active = self.lanes_of(mask) if (~mask).any() else None
 
     def set_sgpr(self, index: int, value: Value) -> None:
         self.sgprs[index] = value
@@ -115,6 +115,14 @@ class Waves:
         spread[...] = value
         return spread
 
+    def by_lane(self, value: Value) -> Value:
+        """`value` with an element for each lane, in a single row if all waves agree on it."""
+        if value.ndim == 2 and value.shape[1] == self.size:
+            return value
+        rows = np.empty((len(value) if value.ndim == 2 else 1, self.size), value.dtype)
+        rows[...] = value
+        return rows
+
     def mask_at(self, index: int) -> Value:
         """The lane mask that starts at scalar register `index`."""
         low = self.sgprs[index]
@@ -127,10 +135,10 @@ class Waves:
 
     def set_mask(self, index: int, lanes: Value) -> None:
         """Stores a boolean for each lane as the lane mask at scalar register `index`."""
-        octets = np.packbits(self.spread(lanes), bitorder="little")
+        octets = np.packbits(self.by_lane(lanes), bitorder="little")
         words = octets.view(U32).reshape(-1, self.size // 32)
         for word in range(self.size // 32):
-            self.sgprs[index + word] = words[:, word : word + 1]
+            self.sgprs[index + word] = words[0, word] if len(words) == 1 else words[:, word, None]
         if index == EXEC:
             self.update_active()
 

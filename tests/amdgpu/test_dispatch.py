@@ -70,7 +70,7 @@ def test_waves_that_part_keep_their_own_registers(order):
     assert_array_equal(result.reshape(7, 32), np.arange(32) + n + n // 2 * 100)
 
 
-def reverse_through_lds(between, order):
+def reverse_through_lds(between, order, groups=2):
     return launch(
         f"""
         v_lshlrev_b32 v1, 2, v0
@@ -82,8 +82,8 @@ def reverse_through_lds(between, order):
         v_lshlrev_b32 v2, 2, v2
         global_store_b32 v2, v3, s[0:1]
         """,
-        np.zeros(256, np.uint32),
-        grid=(2, 1, 1),
+        np.zeros(groups * 128, np.uint32),
+        grid=(groups, 1, 1),
         workgroup=(128, 1, 1),
         order=order,
     )
@@ -93,8 +93,10 @@ REVERSED = np.arange(256).reshape(2, 128)[:, ::-1].ravel()
 
 
 @any_order
-def test_a_barrier_orders_the_waves_of_a_workgroup(order):
-    assert_array_equal(reverse_through_lds("s_barrier", order), REVERSED)
+@pytest.mark.parametrize("groups", [2, 100, 1500])
+def test_a_barrier_orders_the_waves_of_a_workgroup(order, groups):
+    expected = np.arange(groups * 128).reshape(groups, 128)[:, ::-1].ravel()
+    assert_array_equal(reverse_through_lds("s_barrier", order, groups), expected)
 
 
 def test_only_staggered_waves_expose_a_missing_barrier():

@@ -21,6 +21,7 @@ from mlirfuzz.amdgpu.values import I64, U32, Value, join
 from mlirfuzz.amdgpu.waves import Waves
 
 _WHOLE = slice(None)
+ALL_LANES = (_WHOLE, _WHOLE)
 
 # Fields of a buffer descriptor's second and fourth words.
 _BASE_HIGH = 0xFFFF
@@ -38,8 +39,8 @@ class Access:
     """Part of what an instruction transfers. Lanes in no part read zeros and write nothing."""
 
     memory: Memory | Bytes
-    # None stands for all lanes. Otherwise `addresses` has an element for each true one.
-    lanes: Value | None
+    # An index into arrays of (waves, lanes). `addresses` broadcasts to what it selects.
+    lanes: Value
     addresses: Value
     # Which of a lane's words lie at its address.
     words: slice
@@ -54,31 +55,41 @@ class Transfer:
 Locator: TypeAlias = Callable[[Waves], list[Access]]
 
 
-def _pick(waves: Waves, value: Value, lanes: Value | None) -> Value:
-    return value if lanes is None else waves.spread(value)[lanes]
+def _index(lanes: Value | None) -> Value:
+    """Where all waves have the same lanes on, picking columns beats applying a mask."""
+    if lanes is None:
+        return ALL_LANES
+    return (_WHOLE, lanes[0].nonzero()[0]) if len(lanes) == 1 else lanes
+
+
+def _pick(waves: Waves, value: Value, index: Value) -> Value:
+    if index is ALL_LANES:
+        return value
+    return waves.by_lane(value)[index] if isinstance(index, tuple) else waves.spread(value)[index]
 
 
 def _among_active(waves: Waves, chosen: Value) -> Value:
-    return waves.spread(chosen if waves.active is None else chosen & waves.active)
+    return waves.by_lane(chosen if waves.active is None else chosen & waves.active)
 
 
 def _in_memory(
     waves: Waves, addresses: Value, lanes: Value | None, words: slice = _WHOLE
 ) -> list[Access]:
-    addresses = _pick(waves, addresses, lanes)
-    return [Access(waves.storage.memory, lanes, addresses, words)] if addresses.size else []
+    index = _index(lanes)
+    addresses = _pick(waves, addresses, index)
+    return [Access(waves.storage.memory, index, addresses, words)] if addresses.size else []
 
 
 def _in_segment(
     waves: Waves, segment: Segment, offsets: Value, lanes: Value | None, transfer: Transfer
 ) -> list[Access]:
-    storage = waves.storage
-    offsets = _pick(waves, offsets, lanes)
+    storage, index = waves.storage, _index(lanes)
+    offsets = _pick(waves, offsets, index)
     if not offsets.size:
         return []
     starts = storage.lds_starts if segment is storage.lds else storage.scratch_starts
     confined = segment.confine(offsets, transfer.size, writing=transfer.writes)
-    return [Access(segment, lanes, _pick(waves, starts, lanes) + confined, _WHOLE)]
+    return [Access(segment, index, _pick(waves, starts, index) + confined, _WHOLE)]
 
 
 def in_lds(waves: Waves, offsets: Value, transfer: Transfer) -> list[Access]:

@@ -79,7 +79,7 @@ def step(
         return (sources != _NOWHERE) & waves.active.take(sources, axis=1)
 
     def read_first(waves: Waves) -> Value:
-        moved = waves.spread(readers[0](waves)).take(sources, axis=1)
+        moved = waves.by_lane(readers[0](waves)).take(sources, axis=1)
         found = has_source(waves)
         return moved if found.all() else np.where(found, moved, moved.dtype.type(0))
 

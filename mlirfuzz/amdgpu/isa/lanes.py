@@ -18,9 +18,11 @@ _ZERO = np.uint32(0)
 
 def _from_lanes(waves: Waves, value: Value, lanes: Value) -> Value:
     """For each element of `lanes`, what that lane of the same wave holds."""
-    if np.ndim(lanes) < 2:
-        return waves.spread(value).take(np.atleast_1d(lanes), axis=1)
-    return waves.spread(value)[np.arange(waves.shape[0])[:, None], lanes]
+    value = waves.by_lane(value)
+    if np.ndim(lanes) < 2 or len(lanes) == 1:
+        moved = value.take(np.ravel(lanes), axis=1)
+        return moved[0, 0] if moved.size == 1 else moved
+    return np.take_along_axis(waves.spread(value), lanes, axis=1)
 
 
 def _from_active_lanes(waves: Waves, value: Value, lanes: Value, otherwise: Value) -> Value:
@@ -40,14 +42,11 @@ def _result(instruction: Instruction, evaluate: Reader, *modifiers: str) -> Step
 
 
 def _read_first_lane(instruction: Instruction) -> Step:
-    (read,) = _sources(instruction)
+    (value,) = _sources(instruction)
 
     def evaluate(waves: Waves) -> Value:
-        value = read(waves)
-        if value.ndim == 0:
-            return value
         first = 0 if waves.active is None else waves.active.argmax(axis=1, keepdims=True)
-        return _from_lanes(waves, value, first)
+        return _from_lanes(waves, value(waves), first)
 
     return _result(instruction, evaluate)
 

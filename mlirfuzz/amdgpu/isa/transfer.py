@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from mlirfuzz.amdgpu.isa import addressing
-from mlirfuzz.amdgpu.isa.addressing import Access, Locator, Transfer
+from mlirfuzz.amdgpu.isa.addressing import ALL_LANES, Access, Locator, Transfer
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import reader, register_index, writer
 from mlirfuzz.amdgpu.isa.operation import Function
@@ -76,7 +76,9 @@ _SPACES: dict[str, Callable[[Instruction, Sequence[str], Transfer], Locator]] = 
 
 def _gather(waves: Waves, accesses: list[Access], format: Format) -> Value:
     """What the lanes read, with the elements of each in the last axis."""
-    if len(accesses) == 1 and accesses[0].lanes is None:
+    if not accesses:
+        return np.zeros(format.count, format.unit)
+    if accesses[0].lanes is ALL_LANES:
         return accesses[0].memory.load(accesses[0].addresses, format.unit, format.count)
     data = np.zeros((*waves.shape, format.count), format.unit)
     for access in accesses:
@@ -85,12 +87,17 @@ def _gather(waves: Waves, accesses: list[Access], format: Format) -> Value:
     return data
 
 
-def _scatter(waves: Waves, accesses: list[Access], data: Value) -> None:
+def _scatter(accesses: list[Access], data: Value) -> None:
     for access in accesses:
-        if access.lanes is None:
-            access.memory.store(waves.spread(access.addresses), data)
-        else:
-            access.memory.store(access.addresses, data[..., access.words][access.lanes])
+        part = data[..., access.words][access.lanes]
+        access.memory.store(_addresses_for(access, part), part)
+
+
+def _addresses_for(access: Access, data: Value) -> Value:
+    """An address for each lane that has `data`, even where lanes share one."""
+    shape = data.shape[:-1]
+    addresses = access.addresses
+    return addresses if addresses.shape == shape else np.broadcast_to(addresses, shape)
 
 
 def _registers(waves: Waves, first: int, format: Format) -> Value:
@@ -126,7 +133,7 @@ def _store_step(sources: Sequence[str], locators: Sequence[Locator], format: For
 
     def step(waves: Waves) -> None:
         for first, locate in zip(firsts, locators, strict=True):
-            _scatter(waves, locate(waves), _registers(waves, first, format))
+            _scatter(locate(waves), _registers(waves, first, format))
 
     return step
 
@@ -165,7 +172,7 @@ def _load_to_lds(format: Format, instruction: Instruction) -> Step:
         data = _gather(waves, locate(waves), format).astype(U32)
         places = waves.sgprs[M0] + offset + 4 * waves.lane_ids
         accesses = addressing.in_lds(waves, places, Transfer(4, writes=True))
-        _scatter(waves, accesses, np.broadcast_to(data, (*waves.shape, 1)))
+        _scatter(accesses, np.broadcast_to(data, (*waves.shape, 1)))
 
     return step
 
@@ -201,11 +208,12 @@ def _atomic(update: Function, dtype: DType, instruction: Instruction) -> Step:
         values = _registers(waves, first, sources).view(dtype)
         old = np.zeros(waves.shape, dtype)
         for access in locate(waves):
-            lanes = np.ones(waves.shape, bool) if access.lanes is None else access.lanes
-            addresses = access.addresses
-            if access.lanes is None:
-                addresses = waves.spread(addresses).ravel()
-            old[lanes] = _apply_in_turn(access, addresses, values[lanes], update)
+            part = values[access.lanes]
+            addresses = _addresses_for(access, part)
+            found = _apply_in_turn(
+                access, addresses.ravel(), part.reshape(addresses.size, -1), update
+            )
+            old[access.lanes] = found.reshape(addresses.shape)
         write(waves, old)
 
     return step
