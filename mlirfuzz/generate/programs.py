@@ -11,9 +11,10 @@ from mlirfuzz.generate.sizes import weighted
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.generate.types import OPERAND_TYPES, operand_types
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.program.edit import extent_names, normalize
+from mlirfuzz.program.edit import normalize
 from mlirfuzz.program.model import Extents, Program
 from mlirfuzz.program.named import NAMED_OPS, Family, NamedOp
+from mlirfuzz.program.shapes import extents_of
 
 # Matmuls and plain convs have the most code generation behind them.
 _FAMILIES = {Family.MATMUL: 4.0, Family.CONV: 3.5, Family.DEPTHWISE: 1.5, Family.POOLING: 1.0}
@@ -57,9 +58,9 @@ def draw_program(rng: Random, menu: Menu) -> tuple[Program, list[Extents]]:
     op = weighted(rng, {op: _weight(op) for op in menu.ops if op.family is family})
     sketch = Sketch(rng)
     drawn = sketch.finish(add_anchor(sketch, op, menu.dtypes))
-    program, _ = normalize(drawn)
-    names = list(zip(extent_names(program), extent_names(drawn), strict=True))
-    return program, [{new: sizes[old] for new, old in names} for sizes in sketch.extents]
+    program, kept = normalize(drawn)
+    types = [drawn.input_types[number] for number in kept]
+    return program, [extents_of(program, [x.sized(run) for x in types]) for run in sketch.extents]
 
 
 def _weight(op: NamedOp) -> float:

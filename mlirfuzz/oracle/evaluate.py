@@ -36,7 +36,7 @@ def evaluate_nodes(
     program: Program, inputs: Sequence[Array], *, blas: bool = True
 ) -> list[Bounded]:
     """The value of every node."""
-    extents = extents_of(program, inputs)
+    extents = extents_of(program, [x.shape for x in inputs])
     arguments = iter(inputs)
     results: list[list[Bounded]] = []
     with np.errstate(all="ignore"):

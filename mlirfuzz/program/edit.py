@@ -26,7 +26,7 @@ def substitute_extents(program: Program, values: dict[str, Expr]) -> Program:
 
 
 def normalize(program: Program) -> tuple[Program, list[int]]:
-    """Drop unused nodes, put the inputs first and the rest in order of use, and renumber extents.
+    """Drop unused nodes, put the rest in order of use with the inputs first, and renumber extents.
 
     An unused input stays if it alone supplies an extent. Also returns, for each new input, its
     number among the old ones.
@@ -41,7 +41,8 @@ def normalize(program: Program) -> tuple[Program, list[int]]:
 
     for result in program.results:
         visit(result)
-    inputs = _needed_inputs(program, set(order))
+    needed = _needed_inputs(program, set(order))
+    inputs = [place for place in dict.fromkeys([*order, *needed]) if place in needed]
     pruned = _keep(program, dict.fromkeys([*inputs, *order]))
     renamed: dict[str, Expr] = {
         name: variable(f"s{number}") for number, name in enumerate(extent_names(pruned))

@@ -1,6 +1,6 @@
 """From a `Program` to MLIR text. This module names the values; `templates/` spells the ops."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -29,7 +29,26 @@ class _Value:
 
 def render(program: Program, lacking: Container[str] = (), function: str = "main") -> str:
     """One function, avoiding the spellings that the compiler is `lacking` where it can."""
-    return _Function(program, lacking).text(function)
+    return _text(function, [_Function(program, lacking, "%")])
+
+
+def render_together(
+    programs: Sequence[Program], lacking: Container[str], function: str
+) -> tuple[str, list[int | None]]:
+    """One function that takes all the programs' inputs and returns all their results.
+
+    Also returns, for each line, the number of the program that it belongs to.
+    """
+    parts = [_Function(program, lacking, f"%p{n}_") for n, program in enumerate(programs)]
+    owners = [n for n, part in enumerate(parts) for _ in part.body.splitlines()]
+    return _text(function, parts), [None, *owners, None, None]
+
+
+def _text(name: str, parts: list["_Function"]) -> str:
+    arguments = [value for part in parts for value in part.arguments.values()]
+    results = [part.values[place] for part in parts for place in part.program.results]
+    body = "\n".join(part.body for part in parts if part.body)
+    return f"{_macros().function(name, arguments, body, results)}\n"
 
 
 def spelling(op: Structured) -> str:
@@ -57,31 +76,30 @@ def _macros() -> Any:
 
 
 class _Function:
-    def __init__(self, program: Program, lacking: Container[str]) -> None:
+    """The body of a function, in which every value's name starts with `prefix`."""
+
+    def __init__(self, program: Program, lacking: Container[str], prefix: str) -> None:
+        self.prefix = prefix
         self.program = program
         self.lacking = lacking
         self.lines: list[str] = []
         self.values: list[_Value] = []
         self.indices: dict[Expr, str] = {}
         self.arguments = {
-            place: _Value(f"%arg{number}", program.nodes[place].type)
+            place: _Value(f"{prefix}arg{number}", program.nodes[place].type)
             for number, place in enumerate(program.inputs)
         }
         self.count = 0
-
-    def text(self, name: str) -> str:
-        for place, node in enumerate(self.program.nodes):
+        for place, node in enumerate(program.nodes):
             self.values.append(self.arguments.get(place) or self.define(node))
-        results = [self.values[place] for place in self.program.results]
-        body = "\n".join(self.lines)
-        return f"{_macros().function(name, list(self.arguments.values()), body, results)}\n"
+        self.body = "\n".join(self.lines)
 
     def emit(self, macro: str, *args: Any, **named: Any) -> None:
         self.lines.append(getattr(_macros(), macro)(*args, **named))
 
     def fresh(self, type_: Type) -> _Value:
         self.count += 1
-        return _Value(f"%{self.count - 1}", type_)
+        return _Value(f"{self.prefix}{self.count - 1}", type_)
 
     def define(self, node: Node) -> _Value:
         operands = [self.values[operand] for operand in node.operands]
@@ -133,16 +151,16 @@ class _Function:
         if expr in self.indices:
             return self.indices[expr]
         if isinstance(expr, int):
-            name = f"%c{expr}"
+            name = f"{self.prefix}c{expr}"
             self.emit("constant", _Value(name, Type((), DType.INDEX, scalar=True)), expr)
         elif name_of(expr):
-            name = f"%{expr}"
+            name = f"{self.prefix}{expr}"
             source = next(x for x in self.arguments.values() if expr in x.type.shape)
             self.emit("dim", name, source, self.index(source.type.shape.index(expr)))
         else:
             extents = sorted(variables(expr))
             arguments = [self.index(variable(extent)) for extent in extents]
-            name = f"%size{len(self.indices)}"
+            name = f"{self.prefix}size{len(self.indices)}"
             self.emit("affine_apply", name, extents, expr, arguments)
         self.indices[expr] = name
         return name

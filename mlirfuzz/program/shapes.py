@@ -1,12 +1,11 @@
 """What each kind of node demands of shapes. Validation and resizing both start from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import prod
 
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr, ceildiv, loop_of, name_of, substitute
-from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Extents, Node, Program, Shape
 
 
@@ -74,12 +73,12 @@ def is_valid(program: Program, extents: Extents) -> bool:
     return positive and all(demand.holds(extents) for demand in program_demands(program, shapes))
 
 
-def extents_of(program: Program, inputs: Sequence[Array]) -> dict[str, int]:
-    """The sizes that these inputs give to the dynamic extents."""
+def extents_of(program: Program, shapes: Iterable[tuple[int, ...]]) -> dict[str, int]:
+    """The sizes that inputs of these shapes give to the dynamic extents."""
     return {
         name: size
-        for type_, array in zip(program.input_types, inputs, strict=True)
-        for dim, size in zip(type_.shape, array.shape, strict=True)
+        for type_, shape in zip(program.input_types, shapes, strict=True)
+        for dim, size in zip(type_.shape, shape, strict=True)
         if (name := name_of(dim))
     }
 

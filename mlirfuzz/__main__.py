@@ -1,0 +1,6 @@
+"""`python -m mlirfuzz`."""
+
+from mlirfuzz.cli.main import main
+
+if __name__ == "__main__":
+    main()

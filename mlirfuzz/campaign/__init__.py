@@ -1,0 +1,1 @@
+"""Many checks: sweeps, their findings, and the corpus."""

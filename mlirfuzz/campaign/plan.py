@@ -1,0 +1,91 @@
+"""What a sweep checks. It follows from the settings alone, whoever works on which part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from mlirfuzz.check.batch import CASES_PER_MODULE
+from mlirfuzz.check.case import Case, draw_case
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.errors import UserError
+from mlirfuzz.generate.programs import Menu, draw_program
+from mlirfuzz.program.model import Program
+from mlirfuzz.targets.target import CannotRun, Target
+from mlirfuzz.toolchain.catalog import DEFAULT, FlagSet, flag_sets
+from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.toolchain.probe import refusal
+from mlirfuzz.toolchain.releases import Iree
+
+# Cases in a block share their flag sets, so that they can share modules.
+BLOCK = CASES_PER_MODULE
+# The flag sets that a block is checked under besides the default, when the user names none.
+_SETS_PER_BLOCK = 2
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`flags` go into every check. With `exhaustive`, every case meets every flag set."""
+
+    iree: Iree
+    target: Target
+    timeout: float
+    seed: int
+    menu: Menu
+    flag_sets: tuple[FlagSet, ...]
+    exhaustive: bool
+    flags: Flags = ()
+
+    def checker(self) -> Checker:
+        return Checker(self.iree, self.target, self.timeout)
+
+    def case(self, index: int) -> Case:
+        rng = Random(f"{self.seed} case {index}")
+        return draw_case(rng, *draw_program(rng, self.menu))
+
+    def flags_of(self, flag_set: FlagSet) -> Flags:
+        return override(flag_set.flags, self.flags)
+
+    def sets_for(self, block: int) -> list[FlagSet]:
+        if self.exhaustive:
+            return list(self.flag_sets)
+        rng = Random(f"{self.seed} block {block}")
+        programs = [self._program(index) for index in range(block * BLOCK, (block + 1) * BLOCK)]
+        others = [x for x in self.flag_sets if x.name != DEFAULT and any(map(x.affects, programs))]
+        # Weighted sampling without replacement.
+        others.sort(key=lambda flag_set: rng.expovariate(flag_set.weight))
+        return [x for x in self.flag_sets if x.name == DEFAULT] + others[:_SETS_PER_BLOCK]
+
+    def _program(self, index: int) -> Program:
+        return draw_program(Random(f"{self.seed} case {index}"), self.menu)[0]
+
+
+def choose_flag_sets(
+    checker: Checker, names: Sequence[str], files: Sequence[Path], flags: Flags
+) -> tuple[tuple[FlagSet, ...], dict[str, str]]:
+    """The flag sets to use, and why each of the others is skipped. No `names` means any."""
+    checker.require(flags)
+    catalog = flag_sets(checker.target.family, files)
+    for name in set(names) - {*catalog, "all"}:
+        raise UserError(f"unknown flag set '{name}'; `mlirfuzz list flag-sets` shows them")
+    if not names:
+        wanted = [x for x in catalog.values() if x.weight > 0]
+    else:
+        wanted = [catalog[name] for name in (catalog if "all" in names else dict.fromkeys(names))]
+    reasons = {x.name: obstacle(checker, x, flags, must_run=not names) for x in wanted}
+    skipped = {name: reason for name, reason in reasons.items() if reason}
+    if len(skipped) == len(wanted):
+        raise UserError("; ".join(f"flag set {name}: {why}" for name, why in skipped.items()))
+    return tuple(x for x in wanted if x.name not in skipped), skipped
+
+
+def obstacle(checker: Checker, flag_set: FlagSet, flags: Flags, *, must_run: bool) -> str | None:
+    """Why a flag set cannot be used here, if it cannot."""
+    together = override(flag_set.flags, flags)
+    if reason := refusal(checker.iree, checker.all_flags(together)):
+        return f"this IREE rejects it: {reason}"
+    devices = checker.devices(together)
+    if must_run and isinstance(devices, CannotRun):
+        # Where nothing can run, compiling is all that there is to test.
+        return None if isinstance(checker.devices(flags), CannotRun) else devices.reason
+    return None

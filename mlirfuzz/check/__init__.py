@@ -1,0 +1,1 @@
+"""Cases, and the one way of checking them: batch, compile, run, compare, confirm."""

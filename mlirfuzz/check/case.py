@@ -1,0 +1,68 @@
+"""A `Case`: IR and inputs, with a program and expected values where there are any."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle
+from random import Random
+
+from mlirfuzz.generate.data import Style, draw_inputs
+from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.model import Extents, Program, Type
+from mlirfuzz.program.render import render
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One set of inputs. `computed` says that `expected` is the oracle's, and was not given."""
+
+    inputs: Sequence[Array]
+    expected: Sequence[Expected]
+    computed: bool = True
+
+    @classmethod
+    def of(cls, program: Program, inputs: Sequence[Array]) -> "Run":
+        return cls(inputs, evaluate(program, inputs))
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A user's `source` is compiled as it is. Without one, the program is rendered.
+
+    A case with no runs is only compiled.
+    """
+
+    program: Program | None
+    runs: tuple[Run, ...]
+    source: bytes | None = None
+    function: str = "main"
+
+    def text(self, lacking: Container[str]) -> bytes:
+        if self.source is not None:
+            return self.source
+        assert self.program is not None
+        return render(self.program, lacking, self.function).encode()
+
+    def only(self, run: int | None) -> "Case":
+        """The case with just one of its runs: the first, if `run` is `None`."""
+        return replace(self, runs=self.runs[run or 0 :][:1])
+
+    def arguments(self, run: Run) -> list[Array | int | float]:
+        """The inputs as a function takes them."""
+        if self.program is None:
+            return list(run.inputs)
+        pairs = zip(run.inputs, self.program.input_types, strict=True)
+        return [array.item() if type_.scalar else array for array, type_ in pairs]
+
+    def result_types(self, run: Run) -> list[Type]:
+        declared = self.program.result_types if self.program else None
+        return [
+            Type(x.value.shape, DType.of(x.value), bool(declared and declared[number].scalar))
+            for number, x in enumerate(run.expected)
+        ]
+
+
+def draw_case(rng: Random, program: Program, extents: Sequence[Extents]) -> Case:
+    """A case of `program` with a run for each of `extents`, in the styles of input by turns."""
+    styles = zip(extents, cycle(Style), strict=False)
+    return Case(program, tuple(Run(*draw_inputs(rng, program, *pair)) for pair in styles))

@@ -1,0 +1,212 @@
+"""The one check that sweep, shrink, bisect and replay all go through."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice, product
+from typing import Self
+
+from mlirfuzz.check.batch import CASES_PER_FUNCTION, Compiler, Module, Rejected
+from mlirfuzz.check.case import Case, Run
+from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.errors import InternalError, UserError
+from mlirfuzz.oracle.compare import compare
+from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.targets.runners import runner_for
+from mlirfuzz.targets.target import CannotRun, Target
+from mlirfuzz.toolchain.diagnostics import Cause, Failure, generalize
+from mlirfuzz.toolchain.flags import Flags, flag_value, override
+from mlirfuzz.toolchain.probe import refusal, respell
+from mlirfuzz.toolchain.releases import Iree
+
+DEFAULT_TIMEOUT = 60.0
+# Runs on each device that tell a mismatch from a flaky result.
+_REPEATS = 5
+# Runs on each device before a failure that was seen once is given up as not repeating.
+_PATIENT_REPEATS = 100
+
+_COMPILE_VERDICTS = {
+    Cause.ERROR: Verdict.COMPILE_ERROR,
+    Cause.CRASH: Verdict.COMPILE_CRASH,
+    Cause.TIMEOUT: Verdict.TIMEOUT,
+    Cause.BAD_SOURCE: Verdict.UNSUPPORTED,
+}
+_RUN_VERDICTS = {
+    Trouble.ERROR: Verdict.RUNTIME_ERROR,
+    Trouble.CRASH: Verdict.RUNTIME_CRASH,
+    Trouble.TIMEOUT: Verdict.TIMEOUT,
+    Trouble.UNSUPPORTED: Verdict.UNSUPPORTED,
+}
+
+
+class Checker:
+    """Checks cases on one IREE and one target. `flags` are always those beyond the target's own.
+
+    It keeps a child process, so use it in a `with`.
+    """
+
+    def __init__(self, iree: Iree, target: Target, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.iree = iree
+        self.target = target
+        self.target_flags = respell(iree, target.flags(iree))
+        self.compiler = Compiler(iree, timeout)
+        self.runner = runner_for(iree, timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.runner.reset()
+
+    def all_flags(self, flags: Flags) -> Flags:
+        """What `iree-compile` is given."""
+        return override(self.target_flags, respell(self.iree, flags))
+
+    def require(self, flags: Flags) -> None:
+        """Raise unless the compiler accepts these flags."""
+        if reason := refusal(self.iree, self.all_flags(flags)):
+            raise UserError(f"IREE {self.iree.name} rejects the flags: {reason}")
+
+    def devices(self, flags: Flags) -> tuple[Device, ...] | CannotRun:
+        if flag_value(flags, "--compile-to") not in (None, "end"):
+            return CannotRun("--compile-to stops before there is a module")
+        return self.target.devices(self.iree, self.all_flags(flags))
+
+    def check(
+        self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
+    ) -> list[Outcome]:
+        """An outcome for each case. A failure at run time is not a finding until confirmed."""
+        outcomes: dict[Case, Outcome] = {}
+        again: list[Case] = []
+        for built in self.compiler.together(cases, self.all_flags(flags), per_function):
+            if isinstance(built, Rejected):
+                outcomes[built.case] = _compile_outcome(built.failure)
+                continue
+            for function, group in built.functions.items():
+                found = self._run(built, function, self.devices(flags))
+                if found is None:
+                    again += group
+                else:
+                    outcomes.update(zip(group, found, strict=True))
+        if again:
+            outcomes.update(zip(again, self.check(again, flags, per_function=1), strict=True))
+        return [outcomes[case] for case in cases]
+
+    def confirm(self, case: Case, flags: Flags, *, seen_failing: bool = False) -> Outcome:
+        """The outcome to report: compiled alone, and run several times on every device.
+
+        With `seen_failing` it tries much longer before it says `pass`.
+        """
+        built = self.compiler.alone(case, self.all_flags(flags))
+        if isinstance(built, Rejected):
+            return _compile_outcome(built.failure)
+        devices = self.devices(flags)
+        if isinstance(devices, CannotRun) or not case.runs:
+            return _not_run(devices)
+        if seen_failing:
+            self.runner.reset()
+        emulated = any(device.emulated for device in devices)
+        # An emulator is slow, and has no chance in it.
+        rounds = 1 if emulated else _PATIENT_REPEATS if seen_failing else _REPEATS
+        for _, number, device in product(range(rounds), range(len(case.runs)), devices):
+            first = self._call_alone(built, number, device)
+            if _judge(case.runs[number], number, device, first).verdict is not Verdict.PASS:
+                return self._repeat(built, number, device, first)
+        return Outcome(Verdict.PASS, emulated=emulated)
+
+    def _run(
+        self, module: Module, function: str, devices: tuple[Device, ...] | CannotRun
+    ) -> list[Outcome] | None:
+        """The outcomes of a function's cases, or `None` if one of several caused a fault."""
+        group = module.functions[function]
+        if isinstance(devices, CannotRun) or not group[0].runs:
+            return [_not_run(devices)] * len(group)
+        outcomes = [Outcome(Verdict.PASS, emulated=devices[0].emulated)] * len(group)
+        for turn in range(max(len(devices), *(len(case.runs) for case in group))):
+            device = devices[turn % len(devices)]
+            numbers = [turn % len(case.runs) for case in group]
+            returned = self.runner.call(module.binary, device, _call(function, group, numbers))
+            if isinstance(returned, Fault):
+                run = group[0].runs[numbers[0]]
+                return [_judge(run, numbers[0], device, returned)] if len(group) == 1 else None
+            results = iter(returned)
+            for place, (case, number) in enumerate(zip(group, numbers, strict=True)):
+                got = list(islice(results, len(case.runs[number].expected)))
+                if outcomes[place].verdict is Verdict.PASS:
+                    outcomes[place] = _judge(case.runs[number], number, device, got)
+        return outcomes
+
+    def _call_alone(self, module: Module, number: int, device: Device) -> Returned:
+        [(function, group)] = module.functions.items()
+        return self.runner.call(module.binary, device, _call(function, group, [number]))
+
+    def _repeat(self, module: Module, number: int, device: Device, first: Returned) -> Outcome:
+        """Repeat a run that failed, to see whether it always fails in the same way."""
+        [[case]] = module.functions.values()
+        run = case.runs[number]
+        outcome = _judge(run, number, device, first)
+        if outcome.verdict.is_wrong_result and case.program and run.computed:
+            second_opinion = evaluate(case.program, run.inputs, blas=False)
+            if compare(run.expected, [result.value for result in second_opinion]):
+                raise InternalError("NumPy gives different answers with BLAS and without it")
+        if not outcome.verdict.is_bug or outcome.verdict is Verdict.TIMEOUT or device.emulated:
+            return outcome
+
+        def repeats(count: int) -> list[Returned]:
+            return [self._call_alone(module, number, device) for _ in range(count)]
+
+        results = [first, *repeats(_REPEATS - 1)]
+        if len(set(map(_fingerprint, results))) == 1:
+            return outcome
+        results += repeats(_PATIENT_REPEATS - _REPEATS) if outcome.verdict.is_wrong_result else []
+        wrong = sum(_judge(run, number, device, x).verdict.is_bug for x in results)
+        verdict = Verdict.FLAKY if outcome.verdict.is_wrong_result else outcome.verdict
+        message = f"{outcome.message} (varies; failed in {wrong} of {len(results)} runs)"
+        return replace(outcome, verdict=verdict, message=message, rate=wrong / len(results))
+
+
+def _call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> Call:
+    runs = [(case, case.runs[number]) for case, number in zip(group, numbers, strict=True)]
+    return Call(
+        function,
+        tuple(argument for case, run in runs for argument in case.arguments(run)),
+        tuple(type_ for case, run in runs for type_ in case.result_types(run)),
+    )
+
+
+def _judge(run: Run, number: int, device: Device, returned: Returned) -> Outcome:
+    passed = Outcome(Verdict.PASS, emulated=device.emulated)
+    failed = replace(passed, run=number, device=tuple(device.tool_flags))
+    if isinstance(returned, Fault):
+        # A status starts with the line of IREE's source that raised it, and may end in a trace.
+        message = re.sub(r"^.*?\.(c|cc|h):\d+: ", "", returned.message.partition("\n")[0])
+        return replace(
+            failed,
+            verdict=_RUN_VERDICTS[returned.trouble],
+            message=message,
+            signature=generalize(message.partition("; while ")[0]),
+            log=returned.log or returned.message,
+        )
+    if difference := compare(run.expected, returned):
+        return replace(
+            failed, verdict=Verdict.MISMATCH, message=str(difference), difference=difference
+        )
+    return passed
+
+
+def _compile_outcome(failure: Failure) -> Outcome:
+    if failure.cause is Cause.BAD_FLAG:
+        raise UserError(f"iree-compile rejects the flags: {failure.message}")
+    verdict = _COMPILE_VERDICTS[failure.cause]
+    message = ": ".join(filter(None, [failure.failing_pass, failure.message]))
+    return Outcome(verdict, message, failure.signature, failure.log)
+
+
+def _not_run(devices: tuple[Device, ...] | CannotRun) -> Outcome:
+    reason = devices.reason if isinstance(devices, CannotRun) else "it has no inputs to run on"
+    return Outcome(Verdict.COMPILED, f"not run: {reason}")
+
+
+def _fingerprint(returned: Returned) -> Trouble | tuple[bytes, ...]:
+    return returned.trouble if isinstance(returned, Fault) else tuple(x.tobytes() for x in returned)

@@ -1,0 +1,58 @@
+"""The comment at the top of `case.mlir`, with which that file alone is a whole case."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mlirfuzz.check.arrays import format_array
+from mlirfuzz.errors import UserError
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.templates import TEMPLATES
+from mlirfuzz.toolchain.flags import Flags
+
+INLINE_ELEMENTS = 20_000
+"""Inputs with more elements than this, all told, are only in the folder."""
+
+_FIELD = re.compile(r"^\W*//\s*mlirfuzz-(\w+):(.*)$", re.M)
+_LINE = re.compile(rb"^// mlirfuzz[-:].*\n", re.M)
+
+
+@dataclass(frozen=True)
+class Header:
+    """`inputs` are in the notation of `--input`. `inputs_apart` says that they were too large."""
+
+    target: str | None = None
+    flags: Flags = ()
+    function: str | None = None
+    inputs: tuple[str, ...] = ()
+    inputs_apart: bool = False
+
+
+def write_header(
+    summary: str, target: str, flags: Flags, function: str, inputs: Sequence[Array]
+) -> bytes:
+    inline = sum(array.size for array in inputs) <= INLINE_ELEMENTS
+    text = TEMPLATES.get_template("header.mlir.j2").render(
+        summary=" ".join(summary.split()),
+        target=target,
+        flags=shlex.join(flag.replace("\n", " ") for flag in flags),
+        function=function,
+        inputs=list(map(format_array, inputs)) if inline else None,
+    )
+    return text.encode()
+
+
+def read_header(source: bytes) -> Header:
+    fields = [(key, x.strip()) for key, x in _FIELD.findall(source.decode(errors="replace"))]
+    single = dict(fields)
+    try:
+        flags = tuple(shlex.split(single.get("flags", "")))
+    except ValueError as error:
+        raise UserError(f"the mlirfuzz-flags line cannot be read: {error}") from error
+    inputs = tuple(value for key, value in fields if key == "input")
+    return Header(single.get("target"), flags, single.get("function"), inputs, "inputs" in single)
+
+
+def without_header(source: bytes) -> bytes:
+    return _LINE.sub(b"", source)

@@ -1,0 +1,19 @@
+"""The commands."""
+
+import typer
+
+from mlirfuzz.cli import case, corpus, listing, sweep
+
+app = typer.Typer(
+    help="A correctness fuzzer for the IREE compiler. Words after -- go to iree-compile.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("sweep")(sweep.sweep_command)
+app.command("check")(case.check_command)
+app.command("shrink")(case.shrink_command)
+app.command("replay")(corpus.replay_command)
+app.command("add")(corpus.add_command)
+app.add_typer(listing.app, name="list")

@@ -1,0 +1,119 @@
+"""The options that several commands share, and what they come to."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from mlirfuzz.check.case import Case
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.load import Given, load_case
+from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.errors import UserError
+from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
+from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.toolchain.probe import respell
+from mlirfuzz.toolchain.releases import find_iree
+
+
+def _positive(seconds: float) -> float:
+    if not 0 < seconds < 1e6:
+        raise UserError(f"--timeout must be a positive number of seconds, not {seconds:g}")
+    return seconds
+
+
+CaseArgument = Annotated[
+    Path, typer.Argument(metavar="CASE", help="A .mlir file or a case folder.")
+]
+TargetOption = Annotated[
+    str | None, typer.Option("--target", help="llvm-cpu, gfx1100, ...", show_default=DEFAULT_TARGET)
+]
+DeviceOption = Annotated[
+    str | None, typer.Option("--device", help="The device to run on, as IREE's device URI.")
+]
+IreeOption = Annotated[
+    str | None,
+    typer.Option("--iree", help="A release, or a build folder.", show_default="installed wheels"),
+]
+TimeoutOption = Annotated[
+    float, typer.Option("--timeout", help="Seconds for one compile or run.", callback=_positive)
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, help="Workers.", show_default="one a core")
+]
+FunctionOption = Annotated[
+    str | None, typer.Option("--function", help="The function to call, if there are several.")
+]
+InputOption = Annotated[
+    list[str] | None,
+    typer.Option("--input", help="An argument: @x.npy, 4x4xf32=@x.bin or 4x4xf32=1. Repeatable."),
+]
+ExpectedOption = Annotated[
+    list[str] | None, typer.Option("--expected", help="A result, written as for --input.")
+]
+FlagSetFileOption = Annotated[
+    list[Path] | None, typer.Option("--flag-set-file", help="A TOML file of more flag sets.")
+]
+
+
+def compiler_flags(context: typer.Context) -> Flags:
+    """The words after `--`."""
+    return tuple(context.obj)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def comma_list(text: str | None) -> list[str]:
+    return [word.strip() for word in (text or "").split(",") if word.strip()]
+
+
+def duration(text: str) -> float:
+    """Seconds, from `90`, `45s`, `10m` or `1h30m`."""
+    parts = re.findall(r"(\d+(?:\.\d+)?)([smh]?)", text)
+    seconds = math.fsum(float(x) * {"h": 3600, "m": 60}.get(unit, 1) for x, unit in parts)
+    if "".join(x + unit for x, unit in parts) != text or not seconds:
+        raise UserError(f"cannot read the time '{text}': write it as 45s, 10m or 1h30m")
+    return seconds
+
+
+@contextmanager
+def opened(
+    path: Path,
+    given: Given,
+    *,
+    iree: str | None,
+    target: str | None,
+    device: str | None,
+    timeout: float,
+    flags: Flags,
+) -> Iterator[tuple[Checker, Case, Flags]]:
+    """A user's case, a checker for it, and its flags beyond the target's own."""
+    case, header = load_case(path, given)
+    chosen = find_target(target or header.target or DEFAULT_TARGET, device)
+    stored = header.flags if header.target in (None, chosen.name) else ()
+    with Checker(find_iree(iree), chosen, timeout) as checker:
+        wanted = respell(checker.iree, override(stored, flags))
+        checker.require(wanted)
+        yield checker, case, tuple(flag for flag in wanted if flag not in checker.target_flags)
+
+
+def print_json(data: dict[str, Any]) -> None:
+    print(msgspec.json.format(msgspec.json.encode(data)).decode())
+
+
+def finish(verdicts: Iterable[Verdict], *, wrong: bool) -> None:
+    """Exit with 1 if something is `wrong`, and with 2 if nothing was judged either way."""
+    if wrong:
+        raise typer.Exit(1)
+    if not any(verdict is Verdict.PASS or verdict.is_bug for verdict in verdicts):
+        raise UserError("nothing was executed, so nothing was checked")

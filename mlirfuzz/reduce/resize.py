@@ -1,0 +1,139 @@
+"""Changing one size in a program, and with it every size that depends on that one.
+
+Each static dim and each dynamic extent is an unknown, and `program.shapes` says what ties them.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from mlirfuzz.program import model
+from mlirfuzz.program.affine import name_of, variable, variables
+from mlirfuzz.program.build import constant
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.model import Node, Program, Shape
+from mlirfuzz.program.shapes import Demand, program_demands
+from mlirfuzz.reduce.subject import Subject
+
+# Reshapes make the search branch. It gives up after this many steps.
+_STEPS = 400
+
+
+def sizes_of(subject: Subject) -> dict[str, int]:
+    """Every unknown, at its present size."""
+    return subject.extents | {
+        _unknown(place, axis): dim
+        for place, node in enumerate(subject.program.nodes)
+        for axis, dim in enumerate(node.type.shape)
+        if isinstance(dim, int)
+    }
+
+
+def free_sizes(subject: Subject) -> dict[str, int]:
+    """One unknown of each set that must be equal."""
+    sizes = sizes_of(subject)
+    equals = {name: {name} for name in sizes}
+    for demand in _demands(subject.program):
+        left, right = name_of(demand.have), name_of(demand.need)
+        if left and right and not demand.room:
+            merged = equals[left] | equals[right]
+            equals |= dict.fromkeys(merged, merged)
+    return {name: size for name, size in sizes.items() if name == min(equals[name])}
+
+
+def resize(
+    before: Subject, after: Subject, changes: Mapping[str, int], *, keep_slack: bool = True
+) -> Subject | None:
+    """Make the shapes of `after`, an edit of `before`, agree again once `changes` are applied.
+
+    With `keep_slack`, an operand keeps its number of unused rows, on which many bugs depend.
+    """
+    sizes = sizes_of(before)
+    demands = _demands(after.program)
+    old = _demands(before.program)
+    slacks = [x.slack(sizes) if keep_slack or not x.room else None for x in old]
+    if len(slacks) != len(demands):
+        return None
+    goals = [(x, slack, _names(x)) for x, slack in zip(demands, slacks, strict=True)]
+    solved = _solve(goals, sizes | dict(changes), set(changes), iter(range(_STEPS)))
+    return None if solved is None else _apply(after, solved)
+
+
+def _unknown(place: int, axis: int) -> str:
+    return f"n{place:04}_{axis}"
+
+
+def _names(demand: Demand) -> list[str]:
+    return [*sorted(variables(demand.have)), *sorted(variables(demand.need))]
+
+
+def _demands(program: Program) -> list[Demand]:
+    shapes = [
+        tuple(
+            variable(_unknown(place, axis)) if isinstance(dim, int) else dim
+            for axis, dim in enumerate(node.type.shape)
+        )
+        for place, node in enumerate(program.nodes)
+    ]
+    return [x for x in program_demands(program, shapes) if x.have != x.need]
+
+
+def _solve(
+    goals: list[tuple[Demand, int | None, list[str]]],
+    sizes: dict[str, int],
+    settled: set[str],
+    steps: Iterator[int],
+) -> dict[str, int] | None:
+    """Mend the first unmet demand by lowering one unknown not yet settled, and go on from there.
+
+    Each goal is a demand, the slack that it must have (`None` for any), and its unknowns.
+    """
+
+    def met(demand: Demand, slack: int | None, values: dict[str, int]) -> bool:
+        return demand.holds(values) if slack is None else demand.slack(values) == slack
+
+    unmet = next((goal for goal in goals if not met(goal[0], goal[1], sizes)), None)
+    if unmet is None:
+        return sizes
+    demand, slack, names = unmet
+    for name in names:
+        if name in settled or next(steps, None) is None:
+            continue
+        # The slack moves one way with each unknown, so look for where it crosses the goal.
+        above = demand.slack(sizes) > (slack or 0)
+        lower = range(sizes[name] - 1, 0, -1)
+
+        def crossed(size: int, name: str = name, above: bool = above) -> bool:
+            difference = demand.slack(sizes | {name: size}) - (slack or 0)
+            return difference <= 0 if above else difference >= 0
+
+        for size in lower[bisect_left(lower, True, key=crossed) :][:1]:
+            tried = sizes | {name: size}
+            if met(demand, slack, tried) and (
+                found := _solve(goals, tried, settled | {name}, steps)
+            ):
+                return found
+    return None
+
+
+def _apply(subject: Subject, sizes: dict[str, int]) -> Subject:
+    def resized(place: int, node: Node) -> Node:
+        dims = enumerate(node.type.shape)
+        shape: Shape = tuple(sizes.get(_unknown(place, axis), dim) for axis, dim in dims)
+        type_ = replace(node.type, shape=shape)
+        if isinstance(node, model.Constant) and type_ != node.type:
+            return constant(_crop(node.array, type_.sized({})), type_)
+        return replace(node, type=type_)
+
+    nodes = tuple(resized(place, node) for place, node in enumerate(subject.program.nodes))
+    values = {
+        place: _crop(subject.values[place], nodes[place].type.sized(sizes))
+        for place in subject.program.inputs
+    }
+    return Subject(Program(nodes, subject.program.results), values)
+
+
+def _crop(array: Array, shape: tuple[int, ...]) -> Array:
+    return np.array(array[tuple(map(slice, shape))], array.dtype, order="C")

@@ -1,0 +1,91 @@
+"""What the shrinker works on, and the one order in which it counts smaller."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import prod
+from typing import TypeAlias
+
+import numpy as np
+
+from mlirfuzz.program import model, scalar
+from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.edit import normalize
+from mlirfuzz.program.model import Node, Program
+from mlirfuzz.program.shapes import extents_of
+
+PLAIN_DTYPES = (DType.F32, DType.I32, DType.INDEX, DType.I1)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A program, with an array for each `Input` node by its place."""
+
+    program: Program
+    values: Mapping[int, Array]
+
+    @classmethod
+    def of(cls, program: Program, inputs: Sequence[Array]) -> "Subject":
+        return cls(program, dict(zip(program.inputs, inputs, strict=True)))
+
+    @property
+    def inputs(self) -> list[Array]:
+        return [self.values[place] for place in self.program.inputs]
+
+    @cached_property
+    def extents(self) -> dict[str, int]:
+        return extents_of(self.program, [x.shape for x in self.inputs])
+
+    def with_node(self, place: int, node: Node) -> "Subject":
+        nodes = self.program.nodes
+        program = replace(self.program, nodes=(*nodes[:place], node, *nodes[place + 1 :]))
+        return Subject(program, self.values)
+
+    def with_value(self, place: int, array: Array) -> "Subject":
+        return Subject(self.program, {**self.values, place: array})
+
+    def normalized(self) -> "Subject":
+        program, kept = normalize(self.program)
+        inputs = self.inputs
+        return Subject.of(program, [inputs[number] for number in kept])
+
+    @cached_property
+    def size(self) -> tuple[float, ...]:
+        """Ops count for most, then dynamic extents, elements, and the details of each op."""
+        program = self.program
+        elements = sum(prod(node.type.sized(self.extents)) for node in program.nodes)
+        details = sum(map(_details, program.nodes))
+        return len(program.op_names), len(program.results), len(self.extents), elements, details
+
+    @cached_property
+    def sort_key(self) -> tuple[float, ...]:
+        """Its size, and then how plain its values are: zeros, then small whole numbers."""
+        return *self.size, sum(_intricacy(array) for array in self.inputs)
+
+
+Edit: TypeAlias = Callable[[Subject], Subject | None]
+"""Tries one change. It leaves every node in its place, so that edits can follow one another."""
+
+
+def _details(node: Node) -> float:
+    total: float = 1 + len(node.operands) + (node.type.dtype not in PLAIN_DTYPES)
+    match node:
+        case model.Structured():
+            indices = (x for indexing in node.maps for x in indexing if not isinstance(x, int))
+            total += sum(abs(factor) for index in indices for _, factor in index.terms)
+            total += len(list(scalar.walk(*node.yields)))
+        case model.Pad():
+            total += sum(x if isinstance(x, int) else 1 for x in node.low + node.high)
+        case model.Strided():
+            total += sum(x if isinstance(x, int) else 1 for x in node.offsets + node.strides)
+        case model.Constant():
+            total += 1 - 1 / (1 + _intricacy(np.frombuffer(node.data, node.type.dtype.numpy)))
+        case model.Input() | model.Extract():
+            total += 1
+    return total
+
+
+def _intricacy(array: Array) -> float:
+    values = np.nan_to_num(array.astype(np.float64), nan=1e30, posinf=1e30, neginf=-1e30)
+    costs = np.log2(1 + abs(values)) + (values != 0) + (values < 0) / 2 + 30 * (values % 1 != 0)
+    return float(costs.sum())

@@ -1,0 +1,161 @@
+"""The child process in which `iree.runtime` runs modules, so that a crash ends nothing else.
+
+It uses only the calls that every release of the bindings has.
+"""
+
+import sys
+import traceback
+from functools import cache, partial
+from multiprocessing.connection import Connection
+from typing import Any
+
+import numpy as np
+from iree import runtime
+
+from mlirfuzz.errors import InternalError
+from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.targets import buffers
+from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+
+_ELEMENT_TYPES = {
+    DType.I1: "BOOL_8",
+    DType.I4: "INT_4",
+    DType.I8: "INT_8",
+    DType.I16: "INT_16",
+    DType.I32: "INT_32",
+    DType.I64: "INT_64",
+    DType.F8E4M3FN: "FLOAT_8_E4M3_FN",
+    DType.F8E4M3FNUZ: "FLOAT_8_E4M3_FNUZ",
+    DType.F8E5M2: "FLOAT_8_E5M2",
+    DType.F8E5M2FNUZ: "FLOAT_8_E5M2_FNUZ",
+    DType.F16: "FLOAT_16",
+    DType.BF16: "BFLOAT_16",
+    DType.F32: "FLOAT_32",
+    DType.F64: "FLOAT_64",
+}
+# How the bindings raise a failed status.
+_STATUS_ERRORS = (RuntimeError, ValueError, IndexError, NotImplementedError)
+
+
+class _Unrepresentable(Exception):
+    """These bindings cannot pass a value in or out."""
+
+
+@cache
+def _open(device: Device) -> tuple[Any, Any, Any]:
+    instance, hal_device = runtime.VmInstance(), device.open(runtime)
+    return instance, hal_device, runtime.create_hal_module(instance, hal_device)
+
+
+class _Loaded:
+    """A module, loaded on each device when first called there."""
+
+    def __init__(self, binary: bytes) -> None:
+        self.binary = binary
+        self.contexts: dict[Device, tuple[Any, Any]] = {}
+
+    def call(self, device: Device, call: Call) -> Returned:
+        instance, hal_device, hal_module = _open(device)
+        try:
+            arguments = _pack(hal_device, call)
+            results = runtime.VmVariantList(1)
+            try:
+                if device not in self.contexts:
+                    module = runtime.VmModule.copy_buffer(instance, self.binary)
+                    self.contexts[device] = (
+                        module,
+                        runtime.VmContext(instance, [hal_module, module]),
+                    )
+                module, context = self.contexts[device]
+                if (function := module.lookup_function(call.function)) is None:
+                    raise _Unrepresentable(f"the module exports no function @{call.function}")
+                context.invoke(function, arguments, results)
+                return [_unpack(hal_device, results, n, call) for n in range(len(results))]
+            except _STATUS_ERRORS as error:
+                return Fault(Trouble.ERROR, str(error))
+        except _Unrepresentable as error:
+            return Fault(Trouble.UNSUPPORTED, str(error))
+
+
+def _pack(hal_device: Any, call: Call) -> Any:
+    packed = runtime.VmVariantList(len(call.arguments))
+    for argument in call.arguments:
+        if isinstance(argument, int):
+            packed.push_int(argument)
+        elif isinstance(argument, float):
+            packed.push_float(argument)
+        else:
+            element = getattr(runtime.HalElementType, _ELEMENT_TYPES[DType.of(argument)], None)
+            if element is None:
+                raise _Unrepresentable(f"this runtime has no {DType.of(argument)} buffers")
+            buffer = hal_device.allocator.allocate_buffer_copy(
+                memory_type=runtime.MemoryType.DEVICE_LOCAL,
+                allowed_usage=runtime.BufferUsage.DEFAULT,
+                device=hal_device,
+                buffer=np.frombuffer(buffers.to_bytes(argument), np.uint8),
+            )
+            packed.push_ref(runtime.HalBufferView(buffer, argument.shape, int(element)))
+    return packed
+
+
+def _unpack(hal_device: Any, results: Any, number: int, call: Call) -> Array:
+    value = results.get_variant(number)
+    if isinstance(value, int | float):
+        scalar = np.array(value)
+        return scalar.astype(call.results[number].dtype.numpy) if call.results else scalar
+    view = value.deref(runtime.HalBufferView, True)
+    if view is None:
+        raise _Unrepresentable(f"result {number} is neither a tensor nor a number")
+    dtype = _dtype_of(int(view.element_type))
+    size = buffers.byte_count(view.shape, dtype)
+    return buffers.from_bytes(_read(hal_device, view.get_buffer(), size), view.shape, dtype)
+
+
+@cache
+def _dtype_of(element_type: int) -> DType:
+    for dtype, name in _ELEMENT_TYPES.items():
+        for spelling in (name, f"S{name}", f"U{name}"):
+            if int(getattr(runtime.HalElementType, spelling, -1)) == element_type:
+                return dtype
+    raise _Unrepresentable(f"a result has element type {element_type:#x}")
+
+
+def _read(hal_device: Any, buffer: Any, size: int) -> bytes:
+    """Copy through a host buffer, since a GPU's own cannot be mapped."""
+    if not size:
+        return b""
+    staging = hal_device.allocator.allocate_buffer(
+        memory_type=int(runtime.MemoryType.HOST_LOCAL) | int(runtime.MemoryType.DEVICE_VISIBLE),
+        allowed_usage=int(runtime.BufferUsage.TRANSFER) | int(runtime.BufferUsage.MAPPING),
+        allocation_size=buffer.byte_length(),
+    )
+    semaphore = hal_device.create_semaphore(0)
+    done = runtime.HalFence.create_at(semaphore, 1)
+    hal_device.queue_copy(buffer, staging, runtime.HalFence.create_at(semaphore, 0), done)
+    done.wait()
+    return bytes(staging.map().asarray([size], np.dtype(np.uint8)))
+
+
+def serve(connection: Connection) -> None:
+    """Answer each `(device, call)` on the module most recently sent, until the parent goes."""
+    loaded = _Loaded(b"")
+    connection.send("ready")
+    while True:
+        try:
+            request = connection.recv()
+        except EOFError:
+            return
+        if isinstance(request, bytes):
+            loaded = _Loaded(request)
+            continue
+        device, call = request
+        try:
+            connection.send(device.invoke(partial(loaded.call, device, call)))
+        except MemoryError:
+            connection.send(Fault(Trouble.ERROR, "out of memory"))
+        except Exception:
+            connection.send(InternalError(traceback.format_exc()))
+
+
+if __name__ == "__main__":
+    serve(Connection(int(sys.argv[1])))

@@ -1,0 +1,69 @@
+"""One way of running a module, and what comes of a call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.model import Type
+
+
+class Trouble(Enum):
+    ERROR = auto()
+    CRASH = auto()
+    TIMEOUT = auto()
+    UNSUPPORTED = auto()
+    """The runner or the device cannot do this, and IREE is not to blame."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A call that returned no results."""
+
+    trouble: Trouble
+    message: str
+    log: str = ""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function with its arguments: arrays for tensors, and Python numbers for scalars.
+
+    `results` has the type that each result should have. It is `None` if that is not known.
+    """
+
+    function: str
+    arguments: tuple[Array | int | float, ...]
+    results: tuple[Type, ...] | None
+
+
+Returned: TypeAlias = list[Array] | Fault
+
+
+@dataclass(frozen=True)
+class Device:
+    """A HAL device. With `poison`, new buffers hold a pattern that shows up unwritten elements.
+
+    The methods run in the runner's child process, where a subclass may hook into them.
+    """
+
+    uri: str
+    poison: bool = False
+    emulated: bool = False
+
+    @property
+    def tool_flags(self) -> list[str]:
+        """How `iree-run-module` selects it."""
+        return [f"--device={self.uri}", *["--device_allocator=debug"] * self.poison]
+
+    def open(self, runtime: Any) -> Any:
+        """Its `HalDevice`, given the `iree.runtime` module."""
+        driver = runtime.get_driver(self.uri.partition("://")[0])
+        allocators = ["debug"] * self.poison
+        if "://" in self.uri:
+            return driver.create_device_by_uri(self.uri, allocators=allocators)
+        return driver.create_default_device(allocators=allocators)
+
+    def invoke(self, call: Callable[[], Returned]) -> Returned:
+        return call()

@@ -1,0 +1,18 @@
+"""The targets that `--target` can name."""
+
+from fnmatch import fnmatchcase
+
+from mlirfuzz.errors import UserError
+from mlirfuzz.targets.cpu import Cpu
+from mlirfuzz.targets.target import Target
+
+DEFAULT_TARGET = "llvm-cpu"
+TARGETS: list[type[Target]] = [Cpu]
+
+
+def find_target(name: str, device: str | None = None) -> Target:
+    for target in TARGETS:
+        if any(fnmatchcase(name, glob) for glob in target.names):
+            return target(name, device)
+    known = ", ".join(glob for target in TARGETS for glob in target.names)
+    raise UserError(f"unknown target '{name}'; choose from {known}")

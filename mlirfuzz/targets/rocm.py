@@ -1,0 +1,120 @@
+"""`gfx1100`, `gfx942` and other AMD chips: on a GPU of that chip, or else on the emulator."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from mlirfuzz import amdgpu
+from mlirfuzz.amdgpu import FaultKind, WaveOrder
+from mlirfuzz.errors import UserError
+from mlirfuzz.targets.device import Device, Fault, Returned, Trouble
+from mlirfuzz.targets.target import KEEP_F64, CannotRun, Target
+from mlirfuzz.toolchain import process
+from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.toolchain.probe import configure
+from mlirfuzz.toolchain.releases import Iree
+
+EMULATOR = "emulator"
+"""The `--device` that leaves a GPU unused."""
+
+_LISTING_SECONDS = 60
+
+_TROUBLES = {
+    FaultKind.OUT_OF_BOUNDS: Trouble.CRASH,
+    FaultKind.TRAP: Trouble.CRASH,
+    FaultKind.STEP_LIMIT: Trouble.TIMEOUT,
+    FaultKind.UNSUPPORTED: Trouble.UNSUPPORTED,
+    FaultKind.TOO_SLOW: Trouble.UNSUPPORTED,
+    FaultKind.INTERNAL: Trouble.UNSUPPORTED,
+}
+
+
+@dataclass(frozen=True)
+class Gpu:
+    uri: str
+    chip: str
+
+
+@dataclass(frozen=True)
+class Rocm(Target):
+    names = ("gfx*",)
+    family = "rocm"
+
+    def flags(self, iree: Iree) -> Flags:
+        return ("--iree-hal-target-backends=rocm", f"--iree-rocm-target={self.name}", KEEP_F64)
+
+    def devices(self, iree: Iree, flags: Flags) -> tuple[Device, ...] | CannotRun:
+        # Ask the compiler, since flags may name another chip, or a product such as `mi300x`.
+        found = re.search(r'arch = "(gfx\w+)', configure(iree, flags)[1])
+        if not found:
+            return CannotRun("it is built for another back end")
+        chip = found[1]
+        if gpu := self._gpu(iree, chip):
+            return (Device(gpu.uri),)
+        if reason := amdgpu.why_not_emulated(chip):
+            return CannotRun(f"there is no {chip} here, and {reason}")
+        if not iree.packages:
+            return CannotRun(f"there is no {chip} here, and emulation needs IREE's Python runtime")
+        return tuple(Emulator("hip", emulated=True, chip=chip, order=order) for order in WaveOrder)
+
+    def _gpu(self, iree: Iree, chip: str) -> Gpu | None:
+        if self.device == EMULATOR:
+            return None
+        gpus = list_gpus(iree)
+        if self.device is None:
+            return next((gpu for gpu in gpus if gpu.chip == chip), None)
+        for number, gpu in enumerate(gpus):
+            if self.device in (str(number), f"hip://{number}", gpu.uri):
+                if gpu.chip != chip:
+                    raise UserError(f"--device {self.device} is a {gpu.chip}, not a {chip}")
+                return gpu
+        choices = [*(f"{number} ({gpu.chip})" for number, gpu in enumerate(gpus)), EMULATOR]
+        raise UserError(f"there is no --device {self.device}; choose from {', '.join(choices)}")
+
+
+@cache
+def list_gpus(iree: Iree) -> tuple[Gpu, ...]:
+    """The GPUs that IREE's HIP driver finds, in its order. With no ROCm there are none."""
+    log = process.run([iree.run_module, "--dump_devices=hip"], _LISTING_SECONDS, memory=None).log
+    chips = (
+        (entry.split()[0], re.search(r"gpu-arch-name: (\w+)", entry))
+        for entry in log.split("# --device=")[1:]
+    )
+    return tuple(Gpu(uri, chip[1] if chip else "chip of unknown kind") for uri, chip in chips)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Emulator(Device):
+    """IREE's HIP driver on top of `mlirfuzz.amdgpu`."""
+
+    chip: str
+    # Devices that are equal share a loaded module, and with it the decoded instructions.
+    order: WaveOrder = field(compare=False)
+
+    def open(self, runtime: Any) -> Any:
+        hal_device = super().open(runtime)
+        _allocators.append(hal_device.allocator)
+        return hal_device
+
+    def invoke(self, call: Callable[[], Returned]) -> Returned:
+        gpu = _emulated_gpu()
+        gpu.chip, gpu.wave_order = self.chip, self.order
+        gpu.limits = amdgpu.Limits(deadline=time.monotonic() + 20)
+        # The driver keeps freed buffers for reuse, and they would hold old results, not poison.
+        for allocator in _allocators:
+            allocator.trim()
+        returned = call()
+        if (fault := gpu.take_fault()) is None:
+            return returned
+        return Fault(_TROUBLES[fault.kind], f"{fault.kind.value}: {fault.what}", str(fault))
+
+
+_allocators: list[Any] = []
+
+
+@cache
+def _emulated_gpu() -> amdgpu.EmulatedGpu:
+    return amdgpu.EmulatedGpu("")

@@ -1,0 +1,143 @@
+"""The two ways to run a module: `iree.runtime` in a child, and `iree-run-module`."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from mlirfuzz.errors import InternalError, UserError
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.model import Type
+from mlirfuzz.targets import buffers
+from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.toolchain import process
+from mlirfuzz.toolchain.diagnostics import crash_title
+from mlirfuzz.toolchain.releases import Iree
+
+_START_SECONDS = 120
+# A runtime may leak, and a wild write may have left damage that has not shown yet.
+_MODULES_PER_CHILD = 200
+
+
+class Runner(Protocol):
+    def call(self, module: bytes, device: Device, call: Call) -> Returned: ...
+
+    def reset(self) -> None:
+        """End any child process. The next call starts from a clean one."""
+
+
+def runner_for(iree: Iree, timeout: float) -> Runner:
+    return BindingsRunner(iree, timeout) if iree.packages else ToolRunner(iree, timeout)
+
+
+class BindingsRunner:
+    """Keeps one child for many calls, and starts another after a fault."""
+
+    def __init__(self, iree: Iree, timeout: float) -> None:
+        self.iree = iree
+        self.timeout = timeout
+        self.child: tuple[process.Child, Connection] | None = None
+        self.module: bytes | None = None
+        self.loads = 0
+
+    def call(self, module: bytes, device: Device, call: Call) -> Returned:
+        if module is not self.module and self.loads >= _MODULES_PER_CHILD:
+            self.reset()
+        child, connection = self.child = self.child or self._start()
+        returned: Returned | InternalError | None = None
+        waited = False
+        with suppress(EOFError, ConnectionError):
+            if module is not self.module:
+                connection.send(module)
+                self.module, self.loads = module, self.loads + 1
+            connection.send((device, call))
+            waited = not connection.poll(self.timeout)
+            returned = None if waited else connection.recv()
+        if returned is None:
+            returned = _fault(child.finish(0 if waited else self.timeout))
+        if isinstance(returned, InternalError):
+            raise returned
+        if isinstance(returned, Fault) and returned.trouble is not Trouble.UNSUPPORTED:
+            self.reset()
+        return returned
+
+    def reset(self) -> None:
+        if self.child:
+            self.child[0].kill()
+            self.child[1].close()
+        self.child, self.module, self.loads = None, None, 0
+
+    def _start(self) -> tuple[process.Child, Connection]:
+        ours, theirs = Pipe()
+        paths = [self.iree.packages, Path(__file__).parents[2], os.environ.get("PYTHONPATH")]
+        with theirs:
+            child = process.Child(
+                [sys.executable, "-P", "-m", "mlirfuzz.targets.child", str(theirs.fileno())],
+                memory=None,
+                pass_fds=[theirs.fileno()],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))},
+            )
+        with suppress(EOFError, ConnectionError):
+            if ours.poll(_START_SECONDS) and ours.recv():
+                return child, ours
+        reason = child.finish(1).log.strip().rpartition("\n")[2]
+        raise UserError(f"the runtime of IREE {self.iree.name} does not start: {reason}")
+
+
+class ToolRunner:
+    """Starts `iree-run-module` for each call, and passes raw bytes in and out."""
+
+    def __init__(self, iree: Iree, timeout: float) -> None:
+        self.iree = iree
+        self.timeout = timeout
+
+    def call(self, module: bytes, device: Device, call: Call) -> Returned:
+        if call.results is None or any(x.scalar for x in call.results):
+            return Fault(Trouble.UNSUPPORTED, "iree-run-module needs results of known tensor types")
+        with process.scratch() as folder:
+            (folder / "module.vmfb").write_bytes(module)
+            command = [str(self.iree.run_module), *device.tool_flags]
+            command += [f"--module={folder}/module.vmfb", f"--function={call.function}"]
+            for number, argument in enumerate(call.arguments):
+                command.append(f"--input={_argument(argument, folder / f'input_{number}.bin')}")
+            outputs = [folder / f"output_{number}.bin" for number in range(len(call.results))]
+            command += [f"--output=@{path}" for path in outputs]
+            finished = process.run(command, self.timeout, memory=None)
+            if finished.status != 0:
+                return _fault(finished)
+            if not all(path.exists() for path in outputs):
+                return Fault(Trouble.ERROR, "iree-run-module wrote no results", finished.log)
+            return [_result(x.read_bytes(), t) for x, t in zip(outputs, call.results, strict=True)]
+
+    def reset(self) -> None:
+        pass
+
+
+def _argument(argument: Array | int | float, path: Path) -> str:
+    if isinstance(argument, int | float):
+        return str(argument)
+    path.write_bytes(buffers.to_bytes(argument))
+    return f"{buffers.shape_text(argument)}=@{path}"
+
+
+def _result(data: bytes, type_: Type) -> Array:
+    """Raw bytes carry no shape. If they do not fit the one expected they come back flat."""
+    shape = type_.sized({})
+    if len(data) != buffers.byte_count(shape, type_.dtype):
+        shape = (len(data) // type_.dtype.numpy.itemsize,)
+    return np.asarray(buffers.from_bytes(data, shape, type_.dtype))
+
+
+def _fault(finished: process.Finished) -> Fault:
+    if finished.status is None:
+        return Fault(Trouble.TIMEOUT, "the module did not finish in time", finished.log)
+    if finished.signal:
+        return Fault(Trouble.CRASH, crash_title(finished), finished.log)
+    lines = [x for x in finished.log.splitlines() if x.strip() and not re.match("EXEC @", x)]
+    return Fault(Trouble.ERROR, lines[0] if lines else f"status {finished.status}", finished.log)

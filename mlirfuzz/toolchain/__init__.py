@@ -1,0 +1,1 @@
+"""IREE releases and builds: finding them, asking what they can do, and compiling with them."""

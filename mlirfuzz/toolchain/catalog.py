@@ -1,0 +1,51 @@
+"""Flag sets: named lists of flags, each with the programs whose code it can change."""
+
+import tomllib
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from importlib import resources
+from pathlib import Path
+
+import msgspec
+
+from mlirfuzz.errors import UserError
+from mlirfuzz.program.model import Program
+from mlirfuzz.toolchain.flags import Flags
+
+DEFAULT = "default"
+
+
+class FlagSet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One entry of `flag_sets.toml`, whose header explains the fields."""
+
+    name: str
+    flags: Flags
+    about: str = ""
+    targets: tuple[str, ...] = ("*",)
+    ops: tuple[str, ...] = ("*",)
+    dtypes: tuple[str, ...] = ("*",)
+    weight: float = 1
+
+    def affects(self, program: Program) -> bool:
+        dtypes = (node.type.dtype for node in program.nodes)
+        return _any_match(program.op_names, self.ops) and _any_match(dtypes, self.dtypes)
+
+
+class _Catalog(msgspec.Struct, forbid_unknown_fields=True):
+    sets: list[FlagSet] = msgspec.field(name="set")
+
+
+def flag_sets(family: str, files: Iterable[Path] = ()) -> dict[str, FlagSet]:
+    """The flag sets for a family of targets. Those in `files` add to ours, or replace them."""
+    found: dict[str, FlagSet] = {}
+    for file in [resources.files(__package__) / "flag_sets.toml", *files]:
+        try:
+            catalog = msgspec.convert(tomllib.loads(file.read_text("utf-8-sig")), _Catalog)
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError, UnicodeDecodeError) as error:
+            raise UserError(f"{file}: {error}") from error
+        found |= {x.name: x for x in catalog.sets if _any_match([family], x.targets)}
+    return found
+
+
+def _any_match(names: Iterable[str], globs: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, glob) for name in names for glob in globs)

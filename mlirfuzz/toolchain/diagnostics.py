@@ -1,0 +1,120 @@
+"""Reading a tool's log: what went wrong, where, and in words that are the same for one bug."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from mlirfuzz.toolchain.process import Finished
+
+SOURCE_NAME = "case.mlir"
+
+
+class Cause(Enum):
+    ERROR = auto()
+    CRASH = auto()
+    TIMEOUT = auto()
+    BAD_FLAG = auto()
+    BAD_SOURCE = auto()
+    """The source does not parse or verify, so no pass has run."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`message` is the telling line of the log, and is empty if a pass failed in silence.
+
+    `lines` are the source lines that errors point at. `symbols` and `failing_pass` say what was
+    being compiled, and by which pass.
+    """
+
+    cause: Cause
+    message: str
+    log: str
+    failing_pass: str = ""
+    lines: tuple[int, ...] = ()
+    symbols: tuple[str, ...] = ()
+
+    @property
+    def signature(self) -> str:
+        """Equal for failures that differ only in their shapes, types and names."""
+        return ": ".join(filter(None, [self.failing_pass, generalize(self.message)]))
+
+
+_ERROR = re.compile(r"^(?:(?P<file>.*?):(?P<line>\d+):\d+: |.*?: )?error: (?P<text>.*)", re.M)
+# These only say that something failed, after or before the error that says what.
+_WRAPPERS = re.compile(
+    "Failures have been detected|A signal was caught|failed to run (translation|configuration)"
+    "|failed to serialize executable|conversion to vm.module failed"
+)
+_RUNNING = re.compile(r"`([^`]+)` on '[\w.]+' operation(?:: @([\w$.]+))?")
+_BAD_FLAG = re.compile(
+    r"(Unknown command line argument '.*?')|(for the -.* option: .*)|(Unknown CPU for .*?)\.?$"
+    r"|('.*' does not refer to a registered pass)|(target (?:backend|device) '.*' not registered)"
+    r"|(Too many positional arguments)|(no such option \S+)",
+    re.M,
+)
+_SYNTAX = re.compile(r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA")
+_FATAL = re.compile(
+    r"Assertion `.*' failed|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called .*"
+    r"|.*(?:double free|corrupted|invalid pointer).*"
+)
+_FRAME = re.compile(
+    r"^\s*#?\d+\s+(?:\S+\s+)??0x[0-9a-f]+ +(?P<name>[^(\s].*|\(anonymous .*)$", re.M
+)
+# Frames of the signal handler and of containers, which many different crashes share.
+_PLUMBING = re.compile(
+    r"PrintStackTrace|SignalHandler|^(__|_?raise|abort|pthread|gsignal|std::|llvm::(Small|Dense"
+    r"|report_|function_ref|detail|[a-z_]*cast|isa))|^(void|bool|decltype)"
+)
+
+
+def diagnose(finished: Finished) -> Failure:
+    """Why a compile did not succeed."""
+    log = finished.log
+    if finished.status is None:
+        return Failure(Cause.TIMEOUT, "the compiler did not finish in time", log)
+    if flag := _BAD_FLAG.search(log):
+        return Failure(Cause.BAD_FLAG, next(filter(None, flag.groups())), log)
+    if finished.signal or "Stack dump:" in log or "LLVM ERROR:" in log:
+        return Failure(Cause.CRASH, crash_title(finished), log)
+
+    note = re.search(r"Pipeline failed while executing .*", log)
+    running = _RUNNING.findall(note[0]) if note else []
+    errors = [error for error in _ERROR.finditer(log) if not _WRAPPERS.search(error["text"])]
+    last_line = "" if note else log.strip().rpartition("\n")[2] or f"status {finished.status}"
+    message = errors[0]["text"] if errors else last_line
+    lines = [int(x["line"]) for x in errors if (x["file"] or "").endswith(SOURCE_NAME)]
+    in_source = _SYNTAX.search(message) or "note: see current operation" in log
+    return Failure(
+        Cause.BAD_SOURCE if in_source and any(lines) and not note else Cause.ERROR,
+        message.strip(),
+        log,
+        running[-1][0].rpartition("::")[2] if running else "",
+        tuple(filter(None, lines)),
+        tuple(symbol for _, symbol in running if symbol),
+    )
+
+
+def crash_title(finished: Finished) -> str:
+    """What a crashed process said last, or else its signal and the function that it was in."""
+    if re.search("out of memory|bad_alloc|MemoryError", finished.log):
+        return "out of memory"
+    if fatal := _FATAL.search(finished.log):
+        return fatal[0]
+    names = (
+        frame["name"].replace("(anonymous namespace)::", "")
+        for frame in _FRAME.finditer(finished.log)
+    )
+    functions = [re.split(r"[(<]| \+ | /", name)[0] for name in names if not _PLUMBING.search(name)]
+    # The innermost function is often an accessor that was handed a null.
+    where = " from ".join(list(dict.fromkeys(x.strip() for x in functions))[:2])
+    return (finished.signal or f"status {finished.status}") + (f" in {where}" if where else "")
+
+
+def generalize(message: str) -> str:
+    """Blank out what varies with the case: types, op and value names, and numbers."""
+    message = re.sub(r"^'[\w.]+' op ", "", message)
+    message = re.sub(r"(Cannot select: )[^=]*= (\S+).*", r"\1\2", message)
+    message = re.sub(r"\b(tensor|memref|vector|affine_map)<.*>", r"\1<>", message)
+    message = re.sub(r"\b(i|f|bf)\d+\w*", "T", message)
+    message = re.sub(r"[%@][\w$.#]+", "%", message)
+    return re.sub(r"-?\b(0x[0-9a-fA-F]+|\d+)\b", "N", message)[:200]

@@ -1,0 +1,62 @@
+"""Lists of `iree-compile` flags."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+Flags: TypeAlias = tuple[str, ...]
+
+# Names that one flag has had, newest first.
+RENAMES = [
+    ("--iree-rocm-target", "--iree-hip-target", "--iree-rocm-target-chip"),
+    ("--iree-llvmcpu-enable-ukernels", "--iree-llvmcpu-enable-microkernels"),
+    (
+        "--iree-dispatch-creation-enable-aggressive-fusion",
+        "--iree-flow-enable-aggressive-fusion",
+    ),
+    (
+        "--iree-dispatch-creation-enable-fuse-padding-into-linalg-consumer-ops",
+        "--iree-flow-enable-fuse-padding-into-linalg-consumer-ops",
+    ),
+    ("--iree-dispatch-creation-split-matmul-reduction", "--iree-flow-split-matmul-reduction"),
+]
+
+# Either way of naming the back end replaces the other.
+_BACK_END = ("--iree-hal-target-backends", "--iree-hal-target-device")
+
+
+def flag_name(flag: str) -> str:
+    return "--" + flag.partition("=")[0].lstrip("-")
+
+
+def names_of(flag: str) -> tuple[str, ...]:
+    """Every name that a flag has had."""
+    name = flag_name(flag)
+    return next((names for names in RENAMES if name in names), (name,))
+
+
+def flag_value(flags: Flags, name: str) -> str | None:
+    """The value of the last flag that has `name`, under any of its names."""
+    return next((x.partition("=")[2] for x in reversed(flags) if name in names_of(x)), None)
+
+
+def override(base: Flags, *others: Flags) -> Flags:
+    """Join lists of flags. A list's flags replace those of the same name in the lists before it."""
+
+    def setting(flag: str) -> tuple[str, ...]:
+        return _BACK_END if flag_name(flag) in _BACK_END else names_of(flag)
+
+    for flags in others:
+        replaced = set(map(setting, flags))
+        base = tuple(flag for flag in base if setting(flag) not in replaced) + flags
+    return base
+
+
+def join_values(words: Iterable[str]) -> Flags:
+    """Turn command-line words into flags, so that `--name value` becomes `--name=value`."""
+    flags: list[str] = []
+    for word in words:
+        if flags and not word.startswith("-") and "=" not in flags[-1]:
+            flags[-1] += f"={word}"
+        else:
+            flags.append(word)
+    return tuple(flags)

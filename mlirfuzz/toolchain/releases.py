@@ -1,0 +1,98 @@
+"""Finding the IREE to test: the installed wheels, another release, or a build folder."""
+
+import importlib.metadata
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import uv
+
+from mlirfuzz.errors import UserError
+from mlirfuzz.toolchain.cache import cache_folder, staged
+
+_RELEASE = re.compile(r"\d+(\.\d+)+(rc\d+)?")
+
+
+@dataclass(frozen=True)
+class Iree:
+    """A compiler with the runtime that goes with it.
+
+    `name` is what `--iree` would be given. `packages` is the folder that holds the `iree` Python
+    package, and is `None` for a build folder, whose modules run through `iree-run-module`.
+    """
+
+    name: str
+    compiler: Path
+    run_module: Path
+    packages: Path | None
+
+    @property
+    def release(self) -> str | None:
+        return self.name if self.packages else None
+
+    @cached_property
+    def identity(self) -> str:
+        """Changes whenever the compiler is rebuilt."""
+        folder = self.compiler.resolve().parent
+        libraries = [*folder.glob("libIREECompiler*"), *folder.parent.glob("lib/libIREECompiler*")]
+        stats = ((path, path.stat()) for path in [self.compiler, *sorted(libraries)])
+        return ";".join(f"{path}:{stat.st_size}:{stat.st_mtime_ns}" for path, stat in stats)
+
+
+def find_iree(name: str | None = None) -> Iree:
+    """The IREE that `--iree` names. A release is installed into the cache on first use."""
+    installed = importlib.metadata.distribution("iree-base-compiler")
+    if name is None or (name == installed.version and not Path(name).is_dir()):
+        return _wheels(installed.version, Path(str(installed.locate_file(""))))
+    if Path(name).expanduser().is_dir():
+        return _build(Path(name).expanduser().absolute())
+    if not _RELEASE.fullmatch(name):
+        raise UserError(f"--iree {name} is neither a folder nor a release such as 3.9.0")
+    return _wheels(name, _install(name))
+
+
+def release_order(release: str) -> tuple[int, ...]:
+    """A sort key. The releases that are named by date came before 2.9.0."""
+    numbers = tuple(map(int, re.findall(r"\d+", release.partition("rc")[0])))
+    return (0, *numbers) if numbers[0] > 20_000_000 else numbers
+
+
+def _wheels(release: str, packages: Path) -> Iree:
+    # The console scripts are Python wrappers, which are slow and turn a signal into a status.
+    compiler = packages / "iree/compiler/_mlir_libs/iree-compile"
+    return Iree(release, compiler, packages / "iree/_runtime_libs/iree-run-module", packages)
+
+
+def _build(folder: Path) -> Iree:
+    def tool(name: str) -> Path:
+        for place in (folder, folder / "tools", folder / "bin"):
+            if (place / name).is_file() and os.access(place / name, os.X_OK):
+                return place / name
+        raise UserError(f"there is no {name} to run in {folder}, nor in its tools/ or bin/")
+
+    return Iree(str(folder), tool("iree-compile"), tool("iree-run-module"), None)
+
+
+def _install(release: str) -> Path:
+    folder = cache_folder("releases") / f"{release}-{sys.implementation.cache_tag}"
+    if folder.is_dir():
+        return folder
+    prefix = "iree" if release_order(release)[0] == 0 else "iree-base"
+    wheels = [f"{prefix}-{part}=={release}" for part in ("compiler", "runtime")]
+    print(f"Installing IREE {release} into {folder.parent}", file=sys.stderr)
+    try:
+        with staged(folder) as target:
+            command = [uv.find_uv_bin(), "pip", "install", "--quiet", "--no-deps", "--no-build"]
+            command += ["--python", sys.executable, "--target", str(target), *wheels]
+            subprocess.run(command, check=True, capture_output=True, text=True)
+    except subprocess.CalledProcessError as error:
+        reason = " ".join(re.sub(r"[^\x20-\x7e\n]", "", error.stderr).split())
+        raise UserError(f"cannot install IREE {release}: {reason}") from error
+    except OSError:
+        if not folder.is_dir():  # Otherwise another process installed it meanwhile.
+            raise
+    return folder
