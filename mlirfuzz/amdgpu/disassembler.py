@@ -30,7 +30,7 @@ def _llvm() -> ctypes.CDLL:
     # The wheel's Python bindings import the whole C API, of which this needs five functions.
     path = llvm_library_path()
     if path is None:
-        raise unsupported("emulation needs the rocm-llvm-python package")
+        raise unsupported("a platform without rocm-llvm-python")
     llvm = ctypes.CDLL(str(path))
     llvm.LLVMInitializeAMDGPUTargetInfo()
     llvm.LLVMInitializeAMDGPUTargetMC()

@@ -3,13 +3,16 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
+from math import prod
 from random import Random
 
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.model import Extents, Program, Type
+from mlirfuzz.program.model import Extents, Program, Structured, Type
 from mlirfuzz.program.render import render
+from mlirfuzz.program.shapes import extents_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,19 @@ class Case:
             return list(run.inputs)
         pairs = zip(run.inputs, self.program.input_types, strict=True)
         return [array.item() if type_.scalar else array for array, type_ in pairs]
+
+    def work(self, run: Run) -> int:
+        """The iterations of all loops or, without a program, the elements of all inputs."""
+        if self.program is None:
+            return sum(array.size for array in run.inputs)
+        extents = extents_of(self.program, (array.shape for array in run.inputs))
+        spaces = (
+            node.loop_sizes(self.program.operand_shapes(node))
+            if isinstance(node, Structured)
+            else node.type.shape
+            for node in self.program.nodes
+        )
+        return sum(prod(substitute(size, extents) for size in space) for space in spaces)
 
     def result_types(self, run: Run) -> list[Type]:
         declared = self.program.result_types if self.program else None

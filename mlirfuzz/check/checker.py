@@ -172,6 +172,7 @@ def _call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> Call:
         function,
         tuple(argument for case, run in runs for argument in case.arguments(run)),
         tuple(type_ for case, run in runs for type_ in case.result_types(run)),
+        sum(case.work(run) for case, run in runs),
     )
 
 
@@ -189,9 +190,8 @@ def _judge(run: Run, number: int, device: Device, returned: Returned) -> Outcome
             log=returned.log or returned.message,
         )
     if difference := compare(run.expected, returned):
-        return replace(
-            failed, verdict=Verdict.MISMATCH, message=str(difference), difference=difference
-        )
+        message = f"{difference} ({device.remark})" if device.remark else str(difference)
+        return replace(failed, verdict=Verdict.MISMATCH, message=message, difference=difference)
     return passed
 
 

@@ -117,9 +117,12 @@ def _script(checker: Checker, case: Case, flags: Flags, outcome: Outcome) -> str
         flags=checker.all_flags(flags),
         function=case.function,
         device=outcome.device or usual,
+        chip=devices[0].chip if isinstance(devices, tuple) else "",
+        release=checker.iree.release,
         timeout=round(checker.compiler.timeout),
         telltale=max((x.strip() for x in words if x.strip() in outcome.log), key=len, default=""),
-        runs=200 if outcome.rate else 1,
+        # A race that an emulator shows every time may be rare on hardware.
+        runs=200 if outcome.rate else 20 if outcome.emulated else 1,
         arguments=[
             x if isinstance(x, int | float) else buffers.shape_text(x)
             for x in (case.arguments(run) if run else [])

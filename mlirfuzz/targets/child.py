@@ -137,7 +137,7 @@ def _read(hal_device: Any, buffer: Any, size: int) -> bytes:
 
 
 def serve(connection: Connection) -> None:
-    """Answer each `(device, call)` on the module most recently sent, until the parent goes."""
+    """Make each call on the module most recently sent, until the parent goes."""
     loaded = _Loaded(b"")
     connection.send("ready")
     while True:
@@ -148,9 +148,9 @@ def serve(connection: Connection) -> None:
         if isinstance(request, bytes):
             loaded = _Loaded(request)
             continue
-        device, call = request
+        device, call, seconds = request
         try:
-            connection.send(device.invoke(partial(loaded.call, device, call)))
+            connection.send(device.invoke(partial(loaded.call, device, call), call, seconds))
         except MemoryError:
             connection.send(Fault(Trouble.ERROR, "out of memory"))
         except Exception:

@@ -1,7 +1,7 @@
 """One way of running a module, and what comes of a call."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
@@ -31,11 +31,13 @@ class Call:
     """A function with its arguments: arrays for tensors, and Python numbers for scalars.
 
     `results` has the type that each result should have. It is `None` if that is not known.
+    `work` is about how many scalar operations the function stands for.
     """
 
     function: str
     arguments: tuple[Array | int | float, ...]
     results: tuple[Type, ...] | None
+    work: int = 0
 
 
 Returned: TypeAlias = list[Array] | Fault
@@ -45,12 +47,16 @@ Returned: TypeAlias = list[Array] | Fault
 class Device:
     """A HAL device. With `poison`, new buffers hold a pattern that shows up unwritten elements.
 
+    `chip` names an AMD GPU, for which no other can stand in. `remark` goes with a wrong result.
+
     The methods run in the runner's child process, where a subclass may hook into them.
     """
 
     uri: str
     poison: bool = False
     emulated: bool = False
+    chip: str = ""
+    remark: str = field(default="", compare=False)
 
     @property
     def tool_flags(self) -> list[str]:
@@ -65,5 +71,6 @@ class Device:
             return driver.create_device_by_uri(self.uri, allocators=allocators)
         return driver.create_default_device(allocators=allocators)
 
-    def invoke(self, call: Callable[[], Returned]) -> Returned:
-        return call()
+    def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
+        """Make `call` by means of `run`. After `seconds` the child is killed."""
+        return run()

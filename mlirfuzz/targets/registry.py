@@ -4,10 +4,11 @@ from fnmatch import fnmatchcase
 
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.cpu import Cpu
+from mlirfuzz.targets.rocm import Rocm
 from mlirfuzz.targets.target import Target
 
 DEFAULT_TARGET = "llvm-cpu"
-TARGETS: list[type[Target]] = [Cpu]
+TARGETS: list[type[Target]] = [Cpu, Rocm]
 
 
 def find_target(name: str, device: str | None = None) -> Target:

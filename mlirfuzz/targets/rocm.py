@@ -10,7 +10,7 @@ from typing import Any
 from mlirfuzz import amdgpu
 from mlirfuzz.amdgpu import FaultKind, WaveOrder
 from mlirfuzz.errors import UserError
-from mlirfuzz.targets.device import Device, Fault, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
 from mlirfuzz.targets.target import KEEP_F64, CannotRun, Target
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.flags import Flags
@@ -21,21 +21,21 @@ EMULATOR = "emulator"
 """The `--device` that leaves a GPU unused."""
 
 _LISTING_SECONDS = 60
+# A wave is taken to loop forever only once it has run long enough to do a call's whole work alone,
+# without optimization and on tiles that are mostly padding.
+_BASE_STEPS = 500_000
+_STEPS_PER_OPERATION = 500
+# The emulator must give up before the runner does, which would blame IREE.
+_SHARE_OF_TIMEOUT = 1 / 3
 
 _TROUBLES = {
-    FaultKind.OUT_OF_BOUNDS: Trouble.CRASH,
-    FaultKind.TRAP: Trouble.CRASH,
-    FaultKind.STEP_LIMIT: Trouble.TIMEOUT,
-    FaultKind.UNSUPPORTED: Trouble.UNSUPPORTED,
-    FaultKind.TOO_SLOW: Trouble.UNSUPPORTED,
-    FaultKind.INTERNAL: Trouble.UNSUPPORTED,
+    FaultKind.OUT_OF_BOUNDS: (Trouble.CRASH, "{}"),
+    FaultKind.TRAP: (Trouble.CRASH, "{}"),
+    FaultKind.STEP_LIMIT: (Trouble.TIMEOUT, "{}"),
+    FaultKind.UNSUPPORTED: (Trouble.UNSUPPORTED, "the emulator does not support {}"),
+    FaultKind.TOO_SLOW: (Trouble.UNSUPPORTED, "{}; a longer --timeout allows more"),
+    FaultKind.INTERNAL: (Trouble.UNSUPPORTED, "the emulator failed, through no fault of IREE: {}"),
 }
-
-
-@dataclass(frozen=True)
-class Gpu:
-    uri: str
-    chip: str
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,17 @@ class Rocm(Target):
             return CannotRun("it is built for another back end")
         chip = found[1]
         if gpu := self._gpu(iree, chip):
-            return (Device(gpu.uri),)
+            return (gpu,)
         if reason := amdgpu.why_not_emulated(chip):
             return CannotRun(f"there is no {chip} here, and {reason}")
         if not iree.packages:
             return CannotRun(f"there is no {chip} here, and emulation needs IREE's Python runtime")
-        return tuple(Emulator("hip", emulated=True, chip=chip, order=order) for order in WaveOrder)
+        return (
+            Emulator(chip=chip, order=WaveOrder.LOCKSTEP),
+            Emulator(chip=chip, order=WaveOrder.STAGGERED, remark="with waves out of step"),
+        )
 
-    def _gpu(self, iree: Iree, chip: str) -> Gpu | None:
+    def _gpu(self, iree: Iree, chip: str) -> Device | None:
         if self.device == EMULATOR:
             return None
         gpus = list_gpus(iree)
@@ -76,21 +79,22 @@ class Rocm(Target):
 
 
 @cache
-def list_gpus(iree: Iree) -> tuple[Gpu, ...]:
+def list_gpus(iree: Iree) -> tuple[Device, ...]:
     """The GPUs that IREE's HIP driver finds, in its order. With no ROCm there are none."""
     log = process.run([iree.run_module, "--dump_devices=hip"], _LISTING_SECONDS, memory=None).log
-    chips = (
+    entries = (
         (entry.split()[0], re.search(r"gpu-arch-name: (\w+)", entry))
         for entry in log.split("# --device=")[1:]
     )
-    return tuple(Gpu(uri, chip[1] if chip else "chip of unknown kind") for uri, chip in chips)
+    return tuple(Device(uri, chip=chip[1] if chip else "unknown chip") for uri, chip in entries)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Emulator(Device):
     """IREE's HIP driver on top of `mlirfuzz.amdgpu`."""
 
-    chip: str
+    uri: str = "hip"
+    emulated: bool = True
     # Devices that are equal share a loaded module, and with it the decoded instructions.
     order: WaveOrder = field(compare=False)
 
@@ -99,22 +103,23 @@ class Emulator(Device):
         _allocators.append(hal_device.allocator)
         return hal_device
 
-    def invoke(self, call: Callable[[], Returned]) -> Returned:
+    def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
         gpu = _emulated_gpu()
         gpu.chip, gpu.wave_order = self.chip, self.order
-        gpu.limits = amdgpu.Limits(deadline=time.monotonic() + 20)
+        gpu.limits = amdgpu.Limits(
+            steps=_BASE_STEPS + _STEPS_PER_OPERATION * call.work,
+            deadline=time.monotonic() + _SHARE_OF_TIMEOUT * seconds,
+        )
         # The driver keeps freed buffers for reuse, and they would hold old results, not poison.
         for allocator in _allocators:
             allocator.trim()
-        returned = call()
+        returned = run()
         if (fault := gpu.take_fault()) is None:
             return returned
-        return Fault(_TROUBLES[fault.kind], f"{fault.kind.value}: {fault.what}", str(fault))
+        trouble, message = _TROUBLES[fault.kind]
+        return Fault(trouble, message.format(fault.what), str(fault))
 
 
+# A process has one HIP library, which serves every emulated device that it opens.
+_emulated_gpu = cache(lambda: amdgpu.EmulatedGpu(chip=""))
 _allocators: list[Any] = []
-
-
-@cache
-def _emulated_gpu() -> amdgpu.EmulatedGpu:
-    return amdgpu.EmulatedGpu("")

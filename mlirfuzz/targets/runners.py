@@ -45,10 +45,15 @@ class BindingsRunner:
         self.child: tuple[process.Child, Connection] | None = None
         self.module: bytes | None = None
         self.loads = 0
+        self.emulating = False
 
     def call(self, module: bytes, device: Device, call: Call) -> Returned:
         if module is not self.module and self.loads >= _MODULES_PER_CHILD:
             self.reset()
+        if device.emulated != self.emulating:
+            # A process loads a driver's library once: the vendor's, or else a stand-in.
+            self.reset()
+            self.emulating = device.emulated
         child, connection = self.child = self.child or self._start()
         returned: Returned | InternalError | None = None
         waited = False
@@ -56,7 +61,7 @@ class BindingsRunner:
             if module is not self.module:
                 connection.send(module)
                 self.module, self.loads = module, self.loads + 1
-            connection.send((device, call))
+            connection.send((device, call, self.timeout))
             waited = not connection.poll(self.timeout)
             returned = None if waited else connection.recv()
         if returned is None:

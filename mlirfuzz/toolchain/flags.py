@@ -8,6 +8,17 @@ Flags: TypeAlias = tuple[str, ...]
 # Names that one flag has had, newest first.
 RENAMES = [
     ("--iree-rocm-target", "--iree-hip-target", "--iree-rocm-target-chip"),
+    *(
+        (f"--iree-rocm-{name}", f"--iree-hip-{name}")
+        for name in (
+            "enable-ukernels",
+            "enable-tensor-ukernels",
+            "llvm-global-isel",
+            "llvm-slp-vec",
+            "target-features",
+            "waves-per-eu",
+        )
+    ),
     ("--iree-llvmcpu-enable-ukernels", "--iree-llvmcpu-enable-microkernels"),
     (
         "--iree-dispatch-creation-enable-aggressive-fusion",

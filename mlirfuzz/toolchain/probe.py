@@ -56,9 +56,10 @@ def refusal(iree: Iree, flags: Flags) -> str | None:
 @cache
 def configure(iree: Iree, flags: Flags) -> tuple[str | None, str]:
     """The compiler's refusal of these flags, or else the attributes of the target they select."""
+    # Some releases crash on a ROCm target if they stop any earlier.
+    early = override(flags, ("--compile-to=flow",))
 
     def ask() -> tuple[str | None, str]:
-        early = override(flags, ("--compile-to=preprocessing",))
         output = compile_source(iree, _EMPTY_FUNCTION, early, _TIMEOUT)
         if isinstance(output, Failure):
             return output.message, ""
@@ -69,7 +70,7 @@ def configure(iree: Iree, flags: Flags) -> tuple[str | None, str]:
     # These answers can change under one compiler: machines share caches, and files come and go.
     if any(flag.endswith("=host") or "/" in flag for flag in flags):
         return ask()
-    return remembered([iree.identity, flags], tuple[str | None, str], ask)
+    return remembered([iree.identity, early], tuple[str | None, str], ask)
 
 
 @cache
