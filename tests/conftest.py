@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -90,7 +91,7 @@ def repro(iree, tmp_path):
 
     def run(folder, build=None):
         tools = [build] if build else [iree.compiler.parent, iree.run_module.parent]
-        path = os.pathsep.join(map(str, [*tools, os.path.dirname(sys.executable), os.defpath]))
+        path = os.pathsep.join(map(str, [*tools, Path(sys.executable).parent, os.defpath]))
         script = tmp_path / folder / "repro.sh"
         done = subprocess.run([script], cwd="/", env={"PATH": path}, capture_output=True, text=True)
         return Ran(done.returncode, done.stdout, done.stderr)

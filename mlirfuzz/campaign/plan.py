@@ -13,13 +13,14 @@ from mlirfuzz.generate.programs import Menu, draw_program
 from mlirfuzz.program.model import Program
 from mlirfuzz.targets.target import CannotRun, Target
 from mlirfuzz.toolchain.catalog import DEFAULT, FlagSet, flag_sets
-from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
 from mlirfuzz.toolchain.probe import refusal
 from mlirfuzz.toolchain.releases import Iree
 
 # Cases in a block share their flag sets, so that they can share modules.
 BLOCK = CASES_PER_MODULE
-# The flag sets that a block is checked under besides the default, when the user names none.
+# When the user names none, a block is checked under the default, this many sets of IREE's flags,
+# and one of LLVM's options alone, which costs less than half as much as the others.
 _SETS_PER_BLOCK = 2
 
 
@@ -54,7 +55,9 @@ class Plan:
         others = [x for x in self.flag_sets if x.name != DEFAULT and any(map(x.affects, programs))]
         # Weighted sampling without replacement.
         others.sort(key=lambda flag_set: rng.expovariate(flag_set.weight))
-        return [x for x in self.flag_sets if x.name == DEFAULT] + others[:_SETS_PER_BLOCK]
+        early = [x for x in others if without_llvm_options(x.flags)][:_SETS_PER_BLOCK]
+        late = [x for x in others if not without_llvm_options(x.flags)][:1]
+        return [x for x in self.flag_sets if x.name == DEFAULT] + late + early
 
     def _program(self, index: int) -> Program:
         return draw_program(Random(f"{self.seed} case {index}"), self.menu)[0]

@@ -35,7 +35,9 @@ def check_cases(plan: Plan, indices: range, deadline: float, *, save: bool) -> C
     cases = {index: plan.case(index) for index in indices}
     done = Checked([], [])
     with plan.checker() as checker:
-        for flag_set in plan.sets_for(indices[0] // BLOCK):
+        flag_sets = plan.sets_for(indices[0] // BLOCK)
+        checker.compiler.expect(checker.all_flags(plan.flags_of(x)) for x in flag_sets)
+        for flag_set in flag_sets:
             if done.checks and time.time() > deadline:
                 break
             flags = plan.flags_of(flag_set)

@@ -1,20 +1,23 @@
 """Compiling many cases at once, and finding the ones that fail without losing the rest.
 
 Most of a small compile goes on what every module needs, and much of the rest on what every
-function needs. So a module holds many cases, and each of its functions holds several.
+function needs. So a module holds many cases, and each of its functions holds several. Flag lists
+that differ only in LLVM's own options also share all the work that precedes LLVM.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from mlirfuzz.check.case import Case
+from mlirfuzz.program.edit import extent_names
 from mlirfuzz.program.render import render_together
-from mlirfuzz.toolchain.compile import compile_source
-from mlirfuzz.toolchain.diagnostics import Failure
-from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_rest, compile_source
+from mlirfuzz.toolchain.diagnostics import Cause, Failure
+from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
 from mlirfuzz.toolchain.probe import lacking_spellings
 from mlirfuzz.toolchain.releases import Iree
 
@@ -22,7 +25,7 @@ CASES_PER_MODULE = 48
 # More saves little, and a fault at run time makes all of a function's cases compile again.
 CASES_PER_FUNCTION = 8
 # A module is given up on far sooner than a case alone, since that decides no verdict.
-_MODULE_SECONDS = 6
+_MODULE_SECONDS = 10
 _SECONDS_PER_CASE = 0.5
 
 
@@ -46,8 +49,19 @@ class Compiler:
     def __init__(self, iree: Iree, timeout: float) -> None:
         self.iree = iree
         self.timeout = timeout
-        # Confirming and shrinking come back to the same few sources.
+        self._shared: set[Flags] = set()
+        # Confirming and shrinking come back to the same few sources, as do shared phases.
         self._compile_alone = lru_cache(maxsize=8)(compile_source)
+        self._compile_shared = lru_cache(maxsize=8)(compile_source)
+
+    def expect(self, flag_lists: Iterable[Flags]) -> None:
+        """Announce the flags under which the same cases are about to be compiled."""
+        counts = Counter(map(without_llvm_options, flag_lists))
+        self._shared = {flags for flags, count in counts.items() if count > 1}
+
+    def forget(self) -> None:
+        """Compile anew from here on, as a compiler that varies from run to run needs."""
+        self._compile_alone.cache_clear()
 
     def alone(self, case: Case, flags: Flags) -> Module | Rejected:
         source = case.text(lacking_spellings(self.iree) if case.source is None else ())
@@ -61,22 +75,35 @@ class Compiler:
     ) -> Iterator[Module | Rejected]:
         """Modules and rejections that account for every case once."""
         yield from (self.alone(case, flags) for case in cases if case.source is not None)
-        rendered = [case for case in cases if case.source is None]
-        pending = _split(rendered, -(-len(rendered) // CASES_PER_MODULE))
+        pending = _first_batches([case for case in cases if case.source is None])
         while pending:
             batch = pending.pop(0)
             if len(batch) == 1:
                 yield self.alone(batch[0], flags)
                 continue
-            groups = _split(batch, -(-len(batch) // per_function))
+            groups = _split(batch, per_function)
             functions = {f"group{number}": group for number, group in enumerate(groups)}
             source, owners = self._render(functions)
-            timeout = _MODULE_SECONDS + _SECONDS_PER_CASE * len(batch)
-            output = compile_source(self.iree, source, flags, timeout, stack=False)
-            if isinstance(output, Failure):
-                pending[:0] = _isolate(output, functions, owners)
-            else:
+            output = self._compile(source, flags, _MODULE_SECONDS + _SECONDS_PER_CASE * len(batch))
+            if isinstance(output, bytes):
                 yield Module(output, functions)
+                continue
+            blamed = [owners[line - 1] for line in output.lines if line <= len(owners)]
+            if not any(blamed):
+                blamed = list(self._suspects(output, functions, flags))
+            suspects = [case for case in batch if case in blamed]
+            rest = [case for case in batch if case not in blamed]
+            most = len(batch) if suspects else -(-len(batch) // 3)
+            pending[:0] = _split(suspects, 1) + _split(rest, most)
+
+    def _compile(self, source: bytes, flags: Flags, timeout: float) -> bytes | Failure:
+        if (early := without_llvm_options(flags)) not in self._shared:
+            return compile_source(self.iree, source, flags, timeout, stack=False)
+        stopped = override(early, (BEFORE_LLVM,))
+        lowered = self._compile_shared(self.iree, source, stopped, timeout, stack=False)
+        if isinstance(lowered, Failure):
+            return lowered
+        return compile_rest(self.iree, lowered, flags, timeout)
 
     def _render(self, functions: dict[str, list[Case]]) -> tuple[bytes, list[Case | None]]:
         """The source, and the case that each of its lines belongs to."""
@@ -88,25 +115,30 @@ class Compiler:
             owners += [None if number is None else group[number] for number in numbers]
         return source.encode(), owners
 
-
-def _isolate(
-    failure: Failure, functions: dict[str, list[Case]], owners: list[Case | None]
-) -> list[list[Case]]:
-    """Smaller batches to try: the suspects apart from the rest, as closely as the log allows."""
-    batch = [case for group in functions.values() for case in group]
-    blamed = [owners[line - 1] for line in failure.lines if line <= len(owners)]
-    if not any(blamed):
-        named = re.findall(r"group\d+", " ".join(failure.symbols))
-        if not named or len(functions) == 1 or named[-1] not in functions:
-            return _split(batch, 3)
-        suspects = _split(functions[named[-1]], 3)
-    else:
-        suspects = [[case] for case in batch if case in blamed]
-    rest = [case for case in batch if not any(case in group for group in suspects)]
-    return suspects + _split(rest, 1)
+    def _suspects(
+        self, failure: Failure, functions: dict[str, list[Case]], flags: Flags
+    ) -> Iterator[Case]:
+        """Where a failure names only a function, those of its cases that may be the cause."""
+        named = re.findall(r"@(group\d+)", failure.log)
+        for case in functions.get(named[-1], []) if named else []:
+            # Stopping before LLVM is far quicker, and is enough if an MLIR pass failed.
+            in_pass = failure.cause is Cause.ERROR and failure.failing_pass
+            stopped = override(flags, (BEFORE_LLVM,))
+            if not in_pass or isinstance(self.alone(case, stopped), Rejected):
+                yield case
 
 
-def _split(cases: list[Case], parts: int) -> list[list[Case]]:
-    """At most `parts` runs of nearly equal length, none of them empty."""
+def _first_batches(cases: list[Case]) -> list[list[Case]]:
+    """Dynamic shapes fail late far more often than static ones, so they get their own modules."""
+    dynamic = [case for case in cases if case.program and extent_names(case.program)]
+    if len(cases) - len(dynamic) < CASES_PER_MODULE // 2:
+        return _split(cases, CASES_PER_MODULE)
+    static = [case for case in cases if case not in dynamic]
+    return _split(static, CASES_PER_MODULE) + _split(dynamic, CASES_PER_MODULE)
+
+
+def _split(cases: list[Case], most: int) -> list[list[Case]]:
+    """The fewest runs of at most `most` cases, as nearly equal as can be."""
+    parts = -(-len(cases) // most)
     edges = [len(cases) * part // parts for part in range(parts)] + [len(cases)]
-    return [cases[start:stop] for start, stop in pairwise(edges) if start < stop]
+    return [cases[start:stop] for start, stop in pairwise(edges)]

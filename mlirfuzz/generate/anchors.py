@@ -36,7 +36,7 @@ def add_anchor(sketch: Sketch, op: NamedOp, dtypes: Sequence[DType]) -> int:
     pools = op.family is Family.POOLING
     dynamic = {
         letter
-        for letter in (layout.loops if sketch.chance(0.2) else "")
+        for letter in (layout.loops if sketch.chance(0.15) else "")
         if sketch.chance(0.5 if letter not in _SELDOM_DYNAMIC else 0 if pools else 0.1)
     }
     outputs = [WINDOWS[window][0] for window in op.windows]

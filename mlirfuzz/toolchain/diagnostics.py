@@ -22,8 +22,7 @@ class Cause(Enum):
 class Failure:
     """`message` is the telling line of the log, and is empty if a pass failed in silence.
 
-    `lines` are the source lines that errors point at. `symbols` and `failing_pass` say what was
-    being compiled, and by which pass.
+    `lines` are the source lines that errors point at.
     """
 
     cause: Cause
@@ -31,7 +30,6 @@ class Failure:
     log: str
     failing_pass: str = ""
     lines: tuple[int, ...] = ()
-    symbols: tuple[str, ...] = ()
 
     @property
     def signature(self) -> str:
@@ -45,7 +43,7 @@ _WRAPPERS = re.compile(
     "Failures have been detected|A signal was caught|failed to run (translation|configuration)"
     "|failed to serialize executable|conversion to vm.module failed"
 )
-_RUNNING = re.compile(r"`([^`]+)` on '[\w.]+' operation(?:: @([\w$.]+))?")
+_RUNNING = re.compile(r"`([^`]+)` on '[\w.]+' operation")
 _BAD_FLAG = re.compile(
     r"(Unknown command line argument '.*?')|(for the -.* option: .*)|(Unknown CPU for .*?)\.?$"
     r"|('.*' does not refer to a registered pass)|(target (?:backend|device) '.*' not registered)"
@@ -88,9 +86,8 @@ def diagnose(finished: Finished) -> Failure:
         Cause.BAD_SOURCE if in_source and any(lines) and not note else Cause.ERROR,
         message.strip(),
         log,
-        running[-1][0].rpartition("::")[2] if running else "",
+        running[-1].rpartition("::")[2] if running else "",
         tuple(filter(None, lines)),
-        tuple(symbol for _, symbol in running if symbol),
     )
 
 

@@ -62,6 +62,12 @@ def override(base: Flags, *others: Flags) -> Flags:
     return base
 
 
+def without_llvm_options(flags: Flags) -> Flags:
+    """IREE's and MLIR's flags all have a prefix. Any other belongs to LLVM."""
+    prefixes = ("--iree-", "--mlir-", "--compile-", "--verify")
+    return tuple(flag for flag in flags if flag_name(flag).startswith(prefixes))
+
+
 def join_values(words: Iterable[str]) -> Flags:
     """Turn command-line words into flags, so that `--name value` becomes `--name=value`."""
     flags: list[str] = []
