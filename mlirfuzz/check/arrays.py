@@ -11,6 +11,8 @@ from mlirfuzz.oracle.bounded import widen
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
 
+MOST_INPUT_ELEMENTS = 1 << 28
+
 _TYPED = re.compile(r"\s*((?:\d+x)*)(?:[su](?=i))?([a-z]\w+)\s*(?:=(.*))?", re.S)
 
 
@@ -59,6 +61,8 @@ def parse_array(text: str, dtype: DType | None) -> Array:
     shape, written = tuple(map(int, typed[1].split("x")[:-1])), DType(typed[2])
     if dtype is not None and written.numpy != dtype.numpy:
         raise UserError(f"'{text[:40]}' is {written}, but the function has {dtype} there")
+    if prod(shape) > MOST_INPUT_ELEMENTS:
+        raise UserError(f"'{text[:40]}' has more than {MOST_INPUT_ELEMENTS} elements")
     values = (typed[3] or "0").strip()
     if not values.startswith("@"):
         return _numbers(values, shape, written)

@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
+from enum import StrEnum
+from itertools import cycle, zip_longest
 from math import prod
 from random import Random
 
@@ -13,6 +14,15 @@ from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.model import Extents, Program, Structured, Type
 from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import extents_of
+
+
+class Judge(StrEnum):
+    """Where a case's expected values come from."""
+
+    NUMPY = "numpy"
+    GIVEN = "expected"
+    PLAIN_BUILD = "plain-cpu"
+    NONE = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +42,17 @@ class Run:
 class Case:
     """A user's `source` is compiled as it is. Without one, the program is rendered.
 
-    A case with no runs is only compiled.
+    A case with no runs is only compiled. `scalars` marks the arguments that are no tensors, where
+    there is no program to say so. `notes` tell the user what the judge is worth.
     """
 
     program: Program | None
     runs: tuple[Run, ...]
     source: bytes | None = None
     function: str = "main"
+    scalars: tuple[bool, ...] = ()
+    judge: Judge = Judge.NUMPY
+    notes: tuple[str, ...] = ()
 
     def text(self, lacking: Container[str]) -> bytes:
         if self.source is not None:
@@ -52,10 +66,8 @@ class Case:
 
     def arguments(self, run: Run) -> list[Array | int | float]:
         """The inputs as a function takes them."""
-        if self.program is None:
-            return list(run.inputs)
-        pairs = zip(run.inputs, self.program.input_types, strict=True)
-        return [array.item() if type_.scalar else array for array, type_ in pairs]
+        scalars = [x.scalar for x in self.program.input_types] if self.program else self.scalars
+        return [x.item() if scalar else x for x, scalar in zip_longest(run.inputs, scalars)]
 
     def work(self, run: Run) -> int:
         """The iterations of all loops or, without a program, the elements of all inputs."""

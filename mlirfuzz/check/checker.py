@@ -10,7 +10,7 @@ from mlirfuzz.check.batch import CASES_PER_FUNCTION, Compiler, Module, Rejected
 from mlirfuzz.check.case import Case, Run
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import InternalError, UserError
-from mlirfuzz.oracle.compare import compare
+from mlirfuzz.oracle.compare import compare, differs_by_rounding
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
 from mlirfuzz.targets.runners import runner_for
@@ -109,11 +109,14 @@ class Checker:
         emulated = any(device.emulated for device in devices)
         # An emulator is slow, and has no chance in it.
         rounds = 1 if emulated else _PATIENT_REPEATS if seen_failing else _REPEATS
+        rounded = False
         for _, number, device in product(range(rounds), range(len(case.runs)), devices):
             first = self._call_alone(built, number, device)
             if _judge(case.runs[number], number, device, first).verdict is not Verdict.PASS:
                 return self._repeat(built, number, device, first)
-        return Outcome(Verdict.PASS, emulated=emulated)
+            if not isinstance(first, Fault) and not rounded:
+                rounded = differs_by_rounding(case.runs[number].expected, first)
+        return Outcome(Verdict.PASS, emulated=emulated, rounded=rounded)
 
     def _run(
         self, module: Module, function: str, devices: tuple[Device, ...] | CannotRun
@@ -200,7 +203,9 @@ def _compile_outcome(failure: Failure) -> Outcome:
         raise UserError(f"iree-compile rejects the flags: {failure.message}")
     verdict = _COMPILE_VERDICTS[failure.cause]
     message = ": ".join(filter(None, [failure.failing_pass, failure.message]))
-    return Outcome(verdict, message, failure.signature, failure.log)
+    return Outcome(
+        verdict, message, failure.signature, failure.log, failing_pass=failure.failing_pass
+    )
 
 
 def _not_run(devices: tuple[Device, ...] | CannotRun) -> Outcome:

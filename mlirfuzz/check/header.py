@@ -14,19 +14,24 @@ from mlirfuzz.toolchain.flags import Flags
 INLINE_ELEMENTS = 20_000
 """Inputs with more elements than this, all told, are only in the folder."""
 
-_FIELD = re.compile(r"^\W*//\s*mlirfuzz-(\w+):(.*)$", re.M)
+_FIELD = re.compile(r"^[^\w\n]*//\s*mlirfuzz-(\w+):(.*)$", re.M)
+_RELEASE = re.compile(r"// mlirfuzz: [^:\n]* on IREE (\d+\.[\d.]+(?:rc\d+)?)")
 _LINE = re.compile(rb"^// mlirfuzz[-:].*\n", re.M)
 
 
 @dataclass(frozen=True)
 class Header:
-    """`inputs` are in the notation of `--input`. `inputs_apart` says that they were too large."""
+    """`inputs` are in the notation of `--input`. `inputs_apart` says that they were too large.
+
+    `seen_on` is the release on which the case was found.
+    """
 
     target: str | None = None
     flags: Flags = ()
     function: str | None = None
     inputs: tuple[str, ...] = ()
     inputs_apart: bool = False
+    seen_on: str | None = None
 
 
 def write_header(
@@ -44,14 +49,17 @@ def write_header(
 
 
 def read_header(source: bytes) -> Header:
-    fields = [(key, x.strip()) for key, x in _FIELD.findall(source.decode(errors="replace"))]
+    text = source.decode(errors="replace") if b"mlirfuzz" in source else ""
+    fields = [(key, x.strip()) for key, x in _FIELD.findall(text)]
     single = dict(fields)
     try:
         flags = tuple(shlex.split(single.get("flags", "")))
     except ValueError as error:
         raise UserError(f"the mlirfuzz-flags line cannot be read: {error}") from error
     inputs = tuple(value for key, value in fields if key == "input")
-    return Header(single.get("target"), flags, single.get("function"), inputs, "inputs" in single)
+    function, release = single.get("function"), _RELEASE.search(text)
+    seen_on = release[1] if release else None
+    return Header(single.get("target"), flags, function, inputs, "inputs" in single, seen_on)
 
 
 def without_header(source: bytes) -> bytes:

@@ -39,7 +39,7 @@ class Outcome:
 
     `run` numbers the input set that failed, and is `None` if the compiler did. `device` is what
     selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
-    runs in which a flaky case was wrong.
+    runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
     """
 
     verdict: Verdict
@@ -51,6 +51,8 @@ class Outcome:
     difference: Difference | None = None
     rate: float | None = None
     emulated: bool = False
+    failing_pass: str = ""
+    rounded: bool = False
 
     @property
     def failed_to_compile(self) -> bool:

@@ -2,7 +2,7 @@
 
 import typer
 
-from mlirfuzz.cli import case, corpus, listing, sweep
+from mlirfuzz.cli import bisect, case, corpus, listing, sweep
 
 app = typer.Typer(
     help="A correctness fuzzer for the IREE compiler. Words after -- go to iree-compile.",
@@ -14,6 +14,8 @@ app = typer.Typer(
 app.command("sweep")(sweep.sweep_command)
 app.command("check")(case.check_command)
 app.command("shrink")(case.shrink_command)
+app.command("bisect-flags")(bisect.flags_command)
+app.command("bisect-releases")(bisect.releases_command)
 app.command("replay")(corpus.replay_command)
 app.command("add")(corpus.add_command)
 app.add_typer(listing.app, name="list")

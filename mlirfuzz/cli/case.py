@@ -12,7 +12,8 @@ from mlirfuzz.check.load import Given
 from mlirfuzz.cli import options
 from mlirfuzz.reduce.shrink import Failing, shrink
 from mlirfuzz.report import terminal
-from mlirfuzz.report.data import outcome_data
+from mlirfuzz.report.data import judge_data, outcome_data
+from mlirfuzz.toolchain.releases import find_iree
 
 
 def check_command(
@@ -21,6 +22,7 @@ def check_command(
     input: options.InputOption = None,
     expected: options.ExpectedOption = None,
     function: options.FunctionOption = None,
+    flagfile: options.FlagFileOption = None,
     target: options.TargetOption = None,
     iree: options.IreeOption = None,
     device: options.DeviceOption = None,
@@ -28,15 +30,14 @@ def check_command(
     json: options.JsonOption = False,
 ) -> None:
     """Compile and run one case, and judge its result."""
-    given, extra = Given(function, input or (), expected or ()), options.compiler_flags(context)
-    with options.opened(
-        path, given, iree=iree, target=target, device=device, timeout=timeout, flags=extra
-    ) as (checker, case, flags):
+    extra = options.case_flags(context, flagfile)
+    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
+    with options.opened(path, given, target, device) as (checker, case, flags):
         outcome = checker.confirm(case, flags)
     if json:
-        options.print_json(outcome_data(outcome))
+        options.print_json(outcome_data(outcome) | judge_data(case))
     else:
-        terminal.OUT.print(terminal.outcome_text(outcome))
+        terminal.print_outcome(outcome, case)
     options.finish([outcome.verdict], wrong=outcome.verdict.is_bug)
 
 
@@ -47,6 +48,7 @@ def shrink_command(
     input: options.InputOption = None,
     expected: options.ExpectedOption = None,
     function: options.FunctionOption = None,
+    flagfile: options.FlagFileOption = None,
     target: options.TargetOption = None,
     iree: options.IreeOption = None,
     device: options.DeviceOption = None,
@@ -54,10 +56,9 @@ def shrink_command(
     json: options.JsonOption = False,
 ) -> None:
     """Shrink a failing case to a small one that fails in the same way."""
-    given, extra = Given(function, input or (), expected or ()), options.compiler_flags(context)
-    with options.opened(
-        path, given, iree=iree, target=target, device=device, timeout=timeout, flags=extra
-    ) as (checker, case, flags):
+    extra = options.case_flags(context, flagfile)
+    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
+    with options.opened(path, given, target, device) as (checker, case, flags):
         outcome, folder = checker.confirm(case, flags), None
         if outcome.verdict.is_bug:
             folder = new_folder(out, f"{path.resolve().stem}-shrunk")
@@ -66,8 +67,10 @@ def shrink_command(
             outcome = shrunk.outcome
             write_folder(folder, checker, shrunk.case, shrunk.flags, outcome)
     if json:
-        options.print_json(outcome_data(outcome) | {"path": folder and str(folder)})
+        options.print_json(
+            outcome_data(outcome) | judge_data(case) | {"path": folder and str(folder)}
+        )
     else:
-        terminal.OUT.print(terminal.outcome_text(outcome))
+        terminal.print_outcome(outcome, case)
         terminal.OUT.print(f"Saved in {folder}" if folder else "There is nothing to shrink.")
     options.finish([outcome.verdict], wrong=outcome.verdict.is_bug)

@@ -3,8 +3,9 @@
 import math
 import os
 import re
+import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,7 +19,8 @@ from mlirfuzz.check.load import Given, load_case
 from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
-from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.targets.target import Target
+from mlirfuzz.toolchain.flags import Flags, join_values, override
 from mlirfuzz.toolchain.probe import respell
 from mlirfuzz.toolchain.releases import find_iree
 
@@ -59,6 +61,9 @@ InputOption = Annotated[
 ExpectedOption = Annotated[
     list[str] | None, typer.Option("--expected", help="A result, written as for --input.")
 ]
+FlagFileOption = Annotated[
+    list[Path] | None, typer.Option("--flagfile", help="A file of flags for iree-compile.")
+]
 FlagSetFileOption = Annotated[
     list[Path] | None, typer.Option("--flag-set-file", help="A TOML file of more flag sets.")
 ]
@@ -86,23 +91,41 @@ def duration(text: str) -> float:
     return seconds
 
 
-@contextmanager
-def opened(
-    path: Path,
-    given: Given,
-    *,
-    iree: str | None,
-    target: str | None,
-    device: str | None,
-    timeout: float,
-    flags: Flags,
-) -> Iterator[tuple[Checker, Case, Flags]]:
-    """A user's case, a checker for it, and its flags beyond the target's own."""
+def case_flags(context: typer.Context, files: Sequence[Path] | None) -> Flags:
+    """The flags of `--flagfile` and those after `--`, where `@FILE` stands for a file's."""
+    flags: list[str] = []
+    for word in compiler_flags(context):
+        file = re.match("@|--flagfile=", word)
+        flags += _flags_in(Path(word[file.end() :])) if file else [word]
+    return override((), *map(_flags_in, files or ()), tuple(flags))
+
+
+def _flags_in(file: Path) -> Flags:
+    text = file.read_text("utf-8-sig", errors="replace").replace("\\\n", " ")
+    try:
+        return join_values(shlex.split(re.sub(r"(?m)(^|\s)(#|//(?=\s|-)).*", "", text)))
+    except ValueError as error:
+        raise UserError(f"{file}: {error}") from error
+
+
+def loaded(
+    path: Path, given: Given, target: str | None, device: str | None
+) -> tuple[Case, Target, Flags, str | None]:
+    """A user's case, its target, its flags, and the release on which it says it was found."""
     case, header = load_case(path, given)
     chosen = find_target(target or header.target or DEFAULT_TARGET, device)
     stored = header.flags if header.target in (None, chosen.name) else ()
-    with Checker(find_iree(iree), chosen, timeout) as checker:
-        wanted = respell(checker.iree, override(stored, flags))
+    return case, chosen, override(stored, given.flags), header.seen_on
+
+
+@contextmanager
+def opened(
+    path: Path, given: Given, target: str | None, device: str | None
+) -> Iterator[tuple[Checker, Case, Flags]]:
+    """A user's case, a checker for it, and its flags beyond the target's own."""
+    case, chosen, flags, _ = loaded(path, given, target, device)
+    with Checker(given.iree or find_iree(), chosen, given.timeout) as checker:
+        wanted = respell(checker.iree, flags)
         checker.require(wanted)
         yield checker, case, tuple(flag for flag in wanted if flag not in checker.target_flags)
 

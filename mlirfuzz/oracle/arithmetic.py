@@ -129,7 +129,9 @@ def _approximate(function: Function, absolute: float = 0.0, *, periodic: bool = 
         # Between its bounds a sine may peak, by no more than their distance.
         peak = args[0].high - args[0].low + abs(args[0].value) * relative if periodic else 0.0
         floor = absolute * relative + 4 * step.dtype.smallest_normal
-        return rounded(_spread(result, relative, floor + peak), step.dtype)
+        # A step on the way may overflow before the result does, as `exp` does in `cosh`.
+        huge = abs(result.value) > step.dtype.limits[1] / 4
+        return undefined_where(huge, rounded(_spread(result, relative, floor + peak), step.dtype))
 
     return rule
 
@@ -158,9 +160,8 @@ def _tangent(step: Apply, x: Bounded) -> Bounded:
     return _divide(step, RULES["math.sin"](step, x), RULES["math.cos"](step, x))
 
 
-def _inverse_sine(function: Function) -> Rule:
-    """Near the ends of its domain it takes the root of a difference that has lost its digits."""
-    rule = _approximate(function, absolute=1)
+def _rounding_first(rule: Rule) -> Rule:
+    """A function whose expansion begins with arithmetic in the argument's own type."""
     return lambda step, x: rule(step, _spread(x, 4 * 2.0**-step.dtype.precision))
 
 
@@ -283,7 +284,7 @@ def _compare(step: Apply, left: Bounded, right: Bounded) -> Bounded:
 
 
 def _select(_: Apply, condition: Bounded, yes: Bounded, no: Bounded) -> Bounded:
-    chosen = together(lambda a, b: np.where(condition.value, a, b), yes, no)
+    chosen = together(lambda a, b: np.asarray(np.where(condition.value, a, b)), yes, no)
     if condition.exact:
         return chosen
     either = _uncertain(condition)
@@ -359,7 +360,7 @@ RULES: dict[str, Rule] = {
     "math.sqrt": _approximate(np.sqrt),
     "math.rsqrt": _approximate(lambda a: 1 / np.sqrt(a)),
     "math.exp": _approximate(np.exp),
-    "math.exp2": _approximate(np.exp2),
+    "math.exp2": _rounding_first(_approximate(np.exp2)),
     "math.expm1": _approximate(np.expm1, absolute=1),
     "math.log": _approximate(np.log, absolute=1),
     "math.log2": _approximate(np.log2, absolute=1),
@@ -370,8 +371,8 @@ RULES: dict[str, Rule] = {
     "math.fpowi": _power,
     "math.sinh": _approximate(np.sinh, absolute=1),
     "math.cosh": lambda step, x: _approximate(np.cosh)(step, _absolute(x)),
-    "math.asin": _inverse_sine(np.arcsin),
-    "math.acos": _inverse_sine(np.arccos),
+    "math.asin": _rounding_first(_approximate(np.arcsin, absolute=1)),
+    "math.acos": _rounding_first(_approximate(np.arccos, absolute=1)),
     "math.tan": _tangent,
     "math.atan2": _angle,
     "math.erfc": _approximate(np.vectorize(math.erfc, otypes=[float]), absolute=1),

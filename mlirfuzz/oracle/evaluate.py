@@ -1,18 +1,23 @@
 """What a program must return for given inputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 
 from mlirfuzz.oracle import bounded
 from mlirfuzz.oracle.bounded import Bounded
-from mlirfuzz.oracle.structured import evaluate_structured
+from mlirfuzz.oracle.structured import NoReference, evaluate_structured
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.model import Extents, Node, Program, Shape
 from mlirfuzz.program.shapes import extents_of
+
+# An element takes 24 bytes with its bounds, and an op holds several such tensors at once.
+MOST_ELEMENTS = 1 << 25
+MOST_ITERATIONS = 1 << 37
 
 
 @dataclass(frozen=True)
@@ -25,24 +30,29 @@ class Expected:
 
 def evaluate(program: Program, inputs: Sequence[Array], *, blas: bool = True) -> list[Expected]:
     """The reference for each result. Without `blas` it is slower, and shares no code with BLAS."""
-    values = evaluate_nodes(program, inputs, blas=blas)
+    values = enumerate(_each_node(program, inputs, blas=blas))
+    results = {place: value for place, value in values if place in program.results}
     with np.errstate(all="ignore"):
-        return [
-            _expected(values[place], program.nodes[place].type.dtype) for place in program.results
-        ]
+        return [_expected(results[x], program.nodes[x].type.dtype) for x in program.results]
 
 
 def evaluate_nodes(
     program: Program, inputs: Sequence[Array], *, blas: bool = True
 ) -> list[Bounded]:
     """The value of every node."""
+    return list(_each_node(program, inputs, blas=blas))
+
+
+def _each_node(program: Program, inputs: Sequence[Array], *, blas: bool) -> Iterator[Bounded]:
+    """It lets go of a value after its last use, so that a whole model fits in memory."""
     extents = extents_of(program, [x.shape for x in inputs])
     arguments = iter(inputs)
-    results: list[list[Bounded]] = []
-    with np.errstate(all="ignore"):
-        for node in program.nodes:
-            operands = [results[operand][0] for operand in node.operands]
-            dtype = node.type.dtype
+    last_use = {x: place for place, node in enumerate(program.nodes) for x in node.operands}
+    results: dict[int, list[Bounded]] = {}
+    for place, node in enumerate(program.nodes):
+        operands = [results[operand][0] for operand in node.operands]
+        dtype = node.type.dtype
+        with np.errstate(all="ignore"):
             match node:
                 case model.Input():
                     values = [bounded.exactly(bounded.widen(next(arguments), dtype))]
@@ -56,8 +66,23 @@ def evaluate_nodes(
                     values = [results[node.operands[0]][node.index]]
                 case _:
                     values = [bounded.together(_movement(node, extents), *operands)]
-            results.append(values)
-    return [values[0] for values in results]
+        results[place] = values
+        for operand in {x for x in node.operands if last_use[x] == place}:
+            del results[operand]
+        yield values[0]
+
+
+def require_affordable(program: Program, extents: Extents) -> None:
+    """Raise if evaluating it would take too much memory or time."""
+    iterations = 0
+    for node in program.nodes:
+        if prod(node.type.sized(extents)) > MOST_ELEMENTS:
+            raise NoReference(f"{node.type} has more than {MOST_ELEMENTS} elements")
+        if isinstance(node, model.Structured):
+            sizes = node.loop_sizes(program.operand_shapes(node))
+            iterations += prod(substitute(size, extents) for size in sizes)
+    if iterations > MOST_ITERATIONS:
+        raise NoReference(f"its loops have more than {MOST_ITERATIONS} iterations")
 
 
 def _expected(result: Bounded, dtype: DType) -> Expected:

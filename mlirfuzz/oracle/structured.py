@@ -36,7 +36,7 @@ class NoReference(Exception):
 def evaluate_structured(op: Structured, operands: list[Bounded], *, blas: bool) -> list[Bounded]:
     for step in scalar.walk(*op.yields):
         if isinstance(step, Apply) and step.op not in RULES:
-            raise NoReference(step.op)
+            raise NoReference(f"it has no rule for {step.op}")
     sizes = op.loop_sizes([operand.value.shape for operand in operands])
     ranges = [range(substitute(size, {})) for size in sizes]
     results = _in_parts(op, operands, ranges, blas=blas)
@@ -254,7 +254,7 @@ def _fold(combiner: Apply, x: Bounded, axis: int) -> Bounded:
 def _gather(source: Bounded, indices: list[Bounded]) -> Bounded:
     pairs = list(zip(indices, source.value.shape, strict=True))
     if any((index.value < 0).any() or (index.value >= size).any() for index, size in pairs):
-        raise NoReference("tensor.extract out of bounds")
+        raise NoReference("tensor.extract reads out of bounds")
     doubt = reduce(np.logical_or, (index.low != index.high for index in indices), np.array(False))
     return undefined_where(doubt, source.map(lambda a: a[tuple(x.value for x in indices)]))
 

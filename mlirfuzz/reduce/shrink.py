@@ -11,11 +11,13 @@ from random import Random
 from mlirfuzz.check.case import Case, Run, draw_case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.generate.realistic import input_sets
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.shapes import is_valid
 from mlirfuzz.reduce.minimize import minimize
 from mlirfuzz.reduce.passes import PASSES, Pass
 from mlirfuzz.reduce.subject import Edit, Subject
+from mlirfuzz.reduce.text import shrink_text
 from mlirfuzz.reduce.values import simplify_values
 from mlirfuzz.toolchain.flags import Flags
 
@@ -61,6 +63,18 @@ def shrink(checker: Checker, failing: Failing, seconds: float = DEFAULT_SECONDS)
             if original.same_failure(outcome(smaller, flags)):
                 fewer = fewest_flags(smaller, flags)
                 return Failing(smaller, fewer, outcome(smaller, fewer))
+    if original.failed_to_compile and case.source is not None:
+
+        def as_text(source: bytes) -> Case:
+            return Case(None, (), source, case.function)
+
+        def fails(source: bytes) -> bool:
+            in_time = time.monotonic() < deadline
+            return in_time and original.same_failure(checker.confirm(as_text(source), flags))
+
+        smaller = as_text(shrink_text(case.source, fails))
+        if original.same_failure(outcome(smaller, flags)):
+            return Failing(smaller, flags, outcome(smaller, flags))
     return Failing(case, flags, outcome(case, flags)) if flags != failing.flags else failing
 
 
@@ -106,7 +120,11 @@ class _Shrinker:
 
     def case_of(self, subject: Subject) -> Case:
         if self.original.failed_to_compile:  # Values that will test the fix.
-            return draw_case(Random(0), subject.program, [subject.extents])
+            with suppress(NoReference):
+                return Case(
+                    subject.program, (Run(*input_sets(subject.program, subject.extents)[0]),)
+                )
+            return Case(subject.program, ())
         return Case(subject.program, (Run.of(subject.program, subject.inputs),))
 
     def apply(self, shrink_pass: Pass, narrowest: int, widest: int = _LARGEST_BATCH) -> bool:

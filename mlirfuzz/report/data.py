@@ -7,6 +7,7 @@ from typing import Any
 from mlirfuzz.campaign.corpus import Replayed
 from mlirfuzz.campaign.plan import Plan
 from mlirfuzz.campaign.sweep import Tally
+from mlirfuzz.check.case import Case
 from mlirfuzz.check.outcome import Outcome
 
 
@@ -16,9 +17,14 @@ def outcome_data(outcome: Outcome) -> dict[str, Any]:
         "message": outcome.message,
         "signature": outcome.signature,
         "difference": outcome.difference,
+        "rounding_only": outcome.rounded,
         "rate": outcome.rate,
         "emulated": outcome.emulated,
     }
+
+
+def judge_data(case: Case) -> dict[str, Any]:
+    return {"judge": case.judge, "notes": case.notes}
 
 
 def sweep_data(plan: Plan, tally: Tally, skipped: dict[str, str]) -> dict[str, Any]:

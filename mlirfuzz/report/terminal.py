@@ -14,6 +14,7 @@ from rich.text import Text
 from mlirfuzz.campaign.corpus import Change, Replayed
 from mlirfuzz.campaign.plan import Plan
 from mlirfuzz.campaign.sweep import Limits, Tally
+from mlirfuzz.check.case import Case
 from mlirfuzz.check.outcome import Outcome, Verdict
 
 # Diagnostics and paths are printed as they are: never read as markup, and never wrapped.
@@ -31,6 +32,22 @@ def outcome_text(outcome: Outcome) -> Text:
     message = outcome.message
     cut = message[:_MESSAGE_CHARACTERS] + "..." * (len(message) > _MESSAGE_CHARACTERS)
     return text.append(f": {cut}") if message else text
+
+
+def print_outcome(outcome: Outcome, case: Case) -> None:
+    """The outcome of a user's case, with what the user should know of how it was judged."""
+    OUT.print(outcome_text(outcome))
+    if outcome.rounded:
+        OUT.print("  It differs from the reference, but by no more than rounding allows.")
+    elif outcome.difference and "±" in outcome.difference.expected:
+        OUT.print("  The difference is more than rounding explains.")
+    if not outcome.failed_to_compile:
+        print_notes(case)
+
+
+def print_notes(case: Case) -> None:
+    for note in case.notes:
+        OUT.print(f"  {note}", style="yellow")
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -3,11 +3,15 @@
 import errno
 import os
 from dataclasses import replace
+from pathlib import Path
 
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.diagnostics import SOURCE_NAME, Cause, Failure, diagnose
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.releases import Iree
+
+BEFORE_LLVM = "--compile-to=executable-targets"
+"""Stops after MLIR's code generation, where none of LLVM's options has had an effect yet."""
 
 # One thread a compile suits a worker a core, and makes the first error the same every time.
 _ALWAYS = ("--mlir-disable-threading",)
@@ -15,6 +19,7 @@ _ALWAYS = ("--mlir-disable-threading",)
 _NAME_THE_PASS = "--mlir-pass-pipeline-crash-reproducer=/dev/null"
 # A source's constants are copied several times over on their way through the compiler.
 _MEMORY_PER_SOURCE_BYTE = 32
+_OUTPUT = "module.vmfb"
 
 
 def compile_source(
@@ -34,14 +39,34 @@ def compile_source(
     return replace(plain, message=message, failing_pass=output.failing_pass)
 
 
+def compile_rest(iree: Iree, lowered: bytes, flags: Flags, timeout: float) -> bytes | Failure:
+    """Finish what a compile with `BEFORE_LLVM` began."""
+    resume = BEFORE_LLVM.replace("--compile-to", "--compile-from")
+    output = _invoke(iree, lowered, override((*_ALWAYS, resume), flags), timeout)
+    # Its lines are those of the lowered text, which mean nothing to the caller.
+    return output if isinstance(output, bytes) else replace(output, lines=())
+
+
+def compile_log(iree: Iree, source: bytes, flags: Flags, timeout: float) -> str:
+    """All that the compiler prints, however long, and whether or not it succeeds."""
+    with process.scratch() as folder:
+        return _run(iree, source, override(_ALWAYS, flags), timeout, folder, whole_log=True).log
+
+
+def _run(
+    iree: Iree, source: bytes, flags: Flags, timeout: float, folder: Path, *, whole_log: bool
+) -> process.Finished:
+    (folder / SOURCE_NAME).write_bytes(source)
+    command = [str(iree.compiler), str(folder / SOURCE_NAME), *flags, "-o", str(folder / _OUTPUT)]
+    memory = process.MEMORY_BYTES + _MEMORY_PER_SOURCE_BYTE * len(source)
+    return process.Child(command, memory).finish(timeout, whole_log=whole_log)
+
+
 def _invoke(iree: Iree, source: bytes, flags: Flags, timeout: float) -> bytes | Failure:
     with process.scratch() as folder:
-        path, output = folder / SOURCE_NAME, folder / "module.vmfb"
-        path.write_bytes(source)
-        memory = process.MEMORY_BYTES + _MEMORY_PER_SOURCE_BYTE * len(source)
-        finished = process.run([iree.compiler, path, *flags, "-o", output], timeout, memory)
-        if finished.status == 0 and output.exists():
-            return output.read_bytes()
+        finished = _run(iree, source, flags, timeout, folder, whole_log=False)
+        if finished.status == 0 and (folder / _OUTPUT).exists():
+            return (folder / _OUTPUT).read_bytes()
     if "No space left on device" in finished.log:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
     return diagnose(replace(finished, log=finished.log.replace(f"{folder}/", "")))

@@ -72,7 +72,7 @@ def join_values(words: Iterable[str]) -> Flags:
     """Turn command-line words into flags, so that `--name value` becomes `--name=value`."""
     flags: list[str] = []
     for word in words:
-        if flags and not word.startswith("-") and "=" not in flags[-1]:
+        if flags and not word.startswith(("-", "@")) and "=" not in flags[-1]:
             flags[-1] += f"={word}"
         else:
             flags.append(word)

@@ -63,7 +63,7 @@ class Child:
                 resource.prlimit(self.process.pid, resource.RLIMIT_DATA, (memory, memory))
                 resource.prlimit(self.process.pid, resource.RLIMIT_CORE, (0, 0))
 
-    def finish(self, timeout: float) -> Finished:
+    def finish(self, timeout: float, *, whole_log: bool = False) -> Finished:
         """Wait for it to end, for at most `timeout` seconds."""
         # `Popen.wait` with a timeout polls, and would oversleep a short compile by up to 50 ms.
         expired = threading.Event()
@@ -77,7 +77,7 @@ class Child:
         try:
             timer.start()
             status = self.process.wait()
-            return Finished(None if expired.is_set() else status, self._read_log())
+            return Finished(None if expired.is_set() else status, self._read_log(whole_log))
         finally:
             timer.cancel()
             self.kill()
@@ -93,10 +93,10 @@ class Child:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
 
-    def _read_log(self) -> str:
+    def _read_log(self, whole: bool) -> str:
         size = self._log.seek(0, os.SEEK_END)
         self._log.seek(0)
-        start = self._log.read(_LOG_BYTES)
+        start = self._log.read(size if whole else _LOG_BYTES)
         self._log.seek(max(len(start), size - _LOG_BYTES))
         return (start + self._log.read()).decode(errors="replace")
 

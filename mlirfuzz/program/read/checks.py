@@ -3,7 +3,7 @@
 from iree.compiler import ir
 from iree.compiler.passmanager import PassManager
 
-from mlirfuzz.program.read.module import children, public_functions
+from mlirfuzz.program.read.module import children, public_functions, set_results
 
 
 def expectations(function: ir.Operation) -> list[ir.Operation]:
@@ -21,12 +21,7 @@ def return_checked(module: ir.Module, function: ir.Operation) -> None:
         for op in expectations(function):
             results += op.operands
             op.erase()
-        place = ir.InsertionPoint(terminator)
-        ir.Operation.create(terminator.name, operands=results, loc=terminator.location, ip=place)
-        terminator.erase()
-        inputs = function.attributes["function_type"].value.inputs
-        signature = ir.FunctionType.get(inputs, [value.type for value in results])
-        function.attributes["function_type"] = ir.TypeAttr.get(signature)
+        set_results(function, results)
         for other in public_functions(module).values():
             if other != function:
                 other.attributes["sym_visibility"] = ir.StringAttr.get("private")

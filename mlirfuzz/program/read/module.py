@@ -72,6 +72,20 @@ def entry_point(module: ir.Module, name: str | None) -> ir.Operation:
     return functions[name.removeprefix("@")]
 
 
+def set_results(function: ir.Operation, results: list[ir.Value]) -> None:
+    """Make a function of one block return `results`, and its type say what it takes and returns."""
+    *_, old = children(function)
+    ir.Operation.create(old.name, operands=results, loc=old.location, ip=ir.InsertionPoint(old))
+    old.erase()
+    inputs = [argument.type for argument in function.regions[0].blocks[0].arguments]
+    signature = ir.FunctionType.get(inputs, [value.type for value in results])
+    if signature != function.attributes["function_type"].value:
+        function.attributes["function_type"] = ir.TypeAttr.get(signature)
+        for positional in "arg_attrs", "res_attrs", "tied_operands":
+            if positional in function.attributes:
+                del function.attributes[positional]
+
+
 def _is_public(op: ir.Operation) -> bool:
     attributes = op.attributes
     return "sym_visibility" not in attributes or attributes["sym_visibility"].value == "public"

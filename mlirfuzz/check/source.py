@@ -1,0 +1,86 @@
+"""What can be made of a user's IR: the function to call, its signature, and its program."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from mlirfuzz.program.model import Program, Type
+from mlirfuzz.program.read import Unreadable, read
+from mlirfuzz.targets.target import KEEP_F64
+from mlirfuzz.toolchain.compile import compile_source
+from mlirfuzz.toolchain.flags import Flags, flag_name, override
+from mlirfuzz.toolchain.releases import Iree, find_iree
+
+_INPUT_DIALECTS = re.compile(r"(torch|torch_c|tm_tensor|tosa|stablehlo|vhlo|chlo|ml_program)\.")
+# These change the types of a function, and with them what it ought to return.
+_RETYPING = re.compile(r"--iree-(input|opt)-(de|pro)mote-[\w-]+(=true|=1)?")
+
+
+@dataclass(frozen=True)
+class Source:
+    """`text` is what to compile and `linalg` is what to read, which differs if it was `lowered`.
+
+    Without `input_types` nothing is known of the function, and `problem` says why.
+    """
+
+    text: bytes
+    linalg: bytes
+    function: str
+    input_types: Sequence[Type] | None = None
+    program: Program | None = None
+    problem: Unreadable | None = None
+    lowered: bool = False
+
+    def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
+        return read(self.linalg, self.function, shapes)
+
+
+def open_source(
+    text: bytes, function: str | None, iree: Iree | None, flags: Flags, timeout: float
+) -> Source:
+    """Read the text or, failing that, what IREE's input conversion makes of it."""
+    direct = _inspect(text, function)
+    problem = direct.problem
+    # Older syntax does not parse, but its own release may print it in a form that does.
+    foreign = problem and (direct.input_types is None or _INPUT_DIALECTS.match(problem.op))
+    if not foreign and not any(map(_RETYPING.fullmatch, flags)):
+        return direct
+    found = []
+    for linalg in _lowerings(direct.text, iree, flags, timeout):
+        lowered = _inspect(linalg, function)
+        found.append(replace(lowered, text=direct.text, lowered=True))
+        if lowered.program:
+            return found[-1]
+    return next((x for x in found if x.input_types is not None), replace(direct, program=None))
+
+
+def _inspect(text: bytes, function: str | None) -> Source:
+    # Loading MLIR is slow, and commands that read no IR should not wait for it.
+    from mlirfuzz.program.read import checks, functions, module
+
+    source = Source(text, text, function or "main")
+    try:
+        parsed = module.parse(text)
+        entry = module.entry_point(parsed, function)
+        source = replace(source, function=module.symbol_name(entry))
+        if checks.expectations(entry):
+            checks.return_checked(parsed, entry)
+            source = replace(source, text=str(parsed).encode(), linalg=str(parsed).encode())
+        with parsed.context:
+            with suppress(Unreadable):  # Reading the function says so too, and names the op.
+                source = replace(source, input_types=functions.argument_types(entry))
+            return replace(source, program=functions.read_function(entry, None))
+    except Unreadable as problem:
+        return replace(source, problem=problem)
+
+
+def _lowerings(text: bytes, iree: Iree | None, flags: Flags, timeout: float) -> Iterator[bytes]:
+    """By the IREE under test, whose signature is the one that counts, then by the installed one."""
+    conversion = tuple(
+        x for x in flags if flag_name(x).startswith("--iree-input-") or _RETYPING.fullmatch(x)
+    )
+    for each in dict.fromkeys([iree or find_iree(), find_iree()]):
+        stop = override((KEEP_F64,), conversion, ("--compile-to=input",))
+        if isinstance(linalg := compile_source(each, text, stop, timeout, stack=False), bytes):
+            yield linalg

@@ -1,0 +1,118 @@
+"""`mlirfuzz bisect-flags` and `mlirfuzz bisect-releases`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mlirfuzz.campaign.run_folder import new_folder
+from mlirfuzz.check.checker import DEFAULT_TIMEOUT
+from mlirfuzz.check.load import Given
+from mlirfuzz.check.outcome import Outcome
+from mlirfuzz.cli import options
+from mlirfuzz.errors import UserError
+from mlirfuzz.reduce.flags import bisect_flags
+from mlirfuzz.reduce.llvm import LlvmPass
+from mlirfuzz.reduce.releases import Releases, bisect_releases, known_releases, newest_first
+from mlirfuzz.report import bisect as report
+from mlirfuzz.report import terminal
+from mlirfuzz.report.data import judge_data
+from mlirfuzz.toolchain.releases import find_iree, release_order
+
+
+def flags_command(
+    context: typer.Context,
+    path: options.CaseArgument,
+    out: Annotated[
+        Path | None, typer.Option(help="A new folder for the code around an LLVM pass.")
+    ] = None,
+    input: options.InputOption = None,
+    expected: options.ExpectedOption = None,
+    function: options.FunctionOption = None,
+    flagfile: options.FlagFileOption = None,
+    target: options.TargetOption = None,
+    iree: options.IreeOption = None,
+    device: options.DeviceOption = None,
+    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
+    json: options.JsonOption = False,
+) -> None:
+    """Find the flags that a failure needs, the flags that cure it, and the pass at fault."""
+    extra = options.case_flags(context, flagfile)
+    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
+    folder = out and new_folder(out, "")  # Refuse it before the work, not after.
+    with (
+        options.opened(path, given, target, device) as (checker, case, flags),
+        terminal.ERR.status("Checking") as status,
+    ):
+        found = bisect_flags(checker, case, flags, status.update)
+    files = []
+    if (llvm_pass := found.llvm_pass) and llvm_pass.before:
+        files = _save(llvm_pass, folder or new_folder(None, f"{path.resolve().stem}-llvm"))
+    if json:
+        options.print_json(report.flags_data(found, files) | judge_data(case))
+    else:
+        terminal.print_outcome(found.outcome, case)
+        report.print_flags(found, files)
+    options.finish([found.outcome.verdict], wrong=found.outcome.verdict.is_bug)
+
+
+def _save(llvm_pass: LlvmPass, folder: Path) -> list[Path]:
+    files = []
+    for side, text in {"before": llvm_pass.before, "after": llvm_pass.after}.items():
+        if text:
+            files.append(folder / f"{side}.{'mir' if text.startswith('#') else 'll'}")
+            files[-1].write_text(text)
+    return files
+
+
+def releases_command(
+    context: typer.Context,
+    path: options.CaseArgument,
+    releases: Annotated[
+        str | None,
+        typer.Option(help="Releases or build folders, oldest first.", show_default="all stable"),
+    ] = None,
+    input: options.InputOption = None,
+    expected: options.ExpectedOption = None,
+    function: options.FunctionOption = None,
+    flagfile: options.FlagFileOption = None,
+    target: options.TargetOption = None,
+    iree: Annotated[
+        str | None,
+        typer.Option(help="A release on which it fails.", show_default="the newest found"),
+    ] = None,
+    device: options.DeviceOption = None,
+    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
+    json: options.JsonOption = False,
+) -> None:
+    """Find the release of IREE that broke a case, and the one that fixed it."""
+    extra = options.case_flags(context, flagfile)
+    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
+    case, chosen, flags, seen_on = options.loaded(path, given, target, device)
+    line = options.comma_list(releases)
+    if line and iree and iree not in line:
+        raise UserError(f"--iree {iree} is not among --releases")
+    line = line or _stable_and(iree or seen_on)
+    hinted = [seen_on] if seen_on in line else []
+    checks = Releases(case, flags, chosen, timeout)
+    with terminal.ERR.status("Checking") as status:
+
+        def check(release: str, start: str | None) -> Outcome:
+            status.update(f"Checking on {release}")
+            return checks.check(release, start)
+
+        found = bisect_releases(line, [iree] if iree else hinted + newest_first(line), check)
+    if json:
+        options.print_json(report.releases_data(found) | judge_data(case))
+    else:
+        report.print_releases(found)
+        terminal.print_notes(case)
+    options.finish([x.verdict for x in found.outcomes.values()], wrong=found.start is not None)
+
+
+def _stable_and(other: str | None) -> list[str]:
+    """The stable releases with the installed one and `other`. A build folder counts as newest."""
+    installed = find_iree().name
+    builds = [other] if other and Path(other).expanduser().is_dir() else []
+    names = {*known_releases(installed), installed, other or installed} - {*builds}
+    return sorted(names, key=release_order) + builds

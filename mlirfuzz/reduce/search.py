@@ -1,0 +1,63 @@
+"""Finding where along a line a case starts to fail, when some places give no answer."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+from mlirfuzz.check.outcome import Outcome, Verdict
+
+
+class Answer(StrEnum):
+    """How a variant of a failing case compares with it."""
+
+    SAME = "fails the same way"
+    OTHER = "fails another way"
+    PASS = "passes"
+    UNKNOWN = "cannot tell"
+
+
+def answer(original: Outcome, outcome: Outcome) -> Answer:
+    if outcome.verdict.is_bug:
+        return Answer.SAME if original.same_failure(outcome) else Answer.OTHER
+    # To get past a compile failure, a module need not be one that can run here.
+    built = outcome.verdict is Verdict.COMPILED and original.failed_to_compile
+    return Answer.PASS if built or outcome.verdict is Verdict.PASS else Answer.UNKNOWN
+
+
+def narrow(good: int, bad: int, ask: Callable[[int], Answer], patience: int) -> tuple[int, int]:
+    """The closest two places found, of which one passes and one fails the same way.
+
+    They are neighbours unless those between them do neither. It gives up after `patience` of those.
+    """
+    skipped: set[int] = set()
+    while len(skipped) <= patience:
+        open_ = [x for x in range(min(good, bad) + 1, max(good, bad)) if x not in skipped]
+        if not open_:
+            break
+        place = open_[len(open_) // 2]
+        match ask(place):
+            case Answer.PASS:
+                good = place
+            case Answer.SAME:
+                bad = place
+            case _:
+                skipped.add(place)
+    return good, bad
+
+
+def outward(start: int, stop: int, ask: Callable[[int], Answer]) -> tuple[int | None, int]:
+    """From a failing place toward `stop`, to the nearest that passes: as `narrow`, or with None.
+
+    Strides double, so that the nearest of several changes is the one that is likely to be found.
+    """
+    step, stride = (1 if stop > start else -1), 1
+    bad = place = start
+    while place != stop:
+        place += step * min(stride, abs(stop - place))
+        found = ask(place)
+        if found is Answer.PASS:
+            return narrow(place, bad, ask, abs(place - bad))
+        bad = place if found is Answer.SAME else bad
+        stride *= 2
+    # The far end gave no answer, so a change may lie among the places that were stepped over.
+    good, bad = narrow(stop, bad, ask, abs(stop - bad))
+    return None if good == stop else good, bad
