@@ -176,6 +176,7 @@ def _call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> Call:
         tuple(argument for case, run in runs for argument in case.arguments(run)),
         tuple(type_ for case, run in runs for type_ in case.result_types(run)),
         sum(case.work(run) for case, run in runs),
+        fresh=any(case.source is not None for case in group),
     )
 
 

@@ -60,7 +60,7 @@ class _Loaded:
             arguments = _pack(hal_device, call)
             results = runtime.VmVariantList(1)
             try:
-                if device not in self.contexts:
+                if call.fresh or device not in self.contexts:
                     module = runtime.VmModule.copy_buffer(instance, self.binary)
                     self.contexts[device] = (
                         module,

@@ -31,13 +31,15 @@ class Call:
     """A function with its arguments: arrays for tensors, and Python numbers for scalars.
 
     `results` has the type that each result should have. It is `None` if that is not known.
-    `work` is about how many scalar operations the function stands for.
+    `work` is about how many scalar operations the function stands for. With `fresh` the module is
+    loaded anew, since a user's may keep state from one call to the next.
     """
 
     function: str
     arguments: tuple[Array | int | float, ...]
     results: tuple[Type, ...] | None
     work: int = 0
+    fresh: bool = False
 
 
 Returned: TypeAlias = list[Array] | Fault
