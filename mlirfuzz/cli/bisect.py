@@ -19,6 +19,9 @@ from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data
 from mlirfuzz.toolchain.releases import find_iree, release_order
 
+# There are only a few dozen cures to try, and each job starts a runtime of its own.
+_MOST_JOBS = 8
+
 
 def flags_command(
     context: typer.Context,
@@ -30,6 +33,7 @@ def flags_command(
     expected: options.ExpectedOption = None,
     function: options.FunctionOption = None,
     flagfile: options.FlagFileOption = None,
+    jobs: options.JobsOption = None,
     target: options.TargetOption = None,
     iree: options.IreeOption = None,
     device: options.DeviceOption = None,
@@ -44,7 +48,9 @@ def flags_command(
         options.opened(path, given, target, device) as (checker, case, flags),
         terminal.ERR.status("Checking") as status,
     ):
-        found = bisect_flags(checker, case, flags, status.update)
+        found = bisect_flags(
+            checker, case, flags, jobs or min(options.cores(), _MOST_JOBS), status.update
+        )
     files = []
     if (llvm_pass := found.llvm_pass) and llvm_pass.before:
         files = _save(llvm_pass, folder or new_folder(None, f"{path.resolve().stem}-llvm"))

@@ -47,7 +47,7 @@ class FlagBisection:
 
 
 def bisect_flags(
-    checker: Checker, case: Case, flags: Flags, progress: Callable[[str], None] = lambda _: None
+    checker: Checker, case: Case, flags: Flags, jobs: int, progress: Callable[[str], None]
 ) -> FlagBisection:
     found = FlagBisection(checker.confirm(case, flags), flags)
     if found.outcome.verdict is Verdict.PASS and not flags:
@@ -83,13 +83,13 @@ def bisect_flags(
 
     progress("Looking for cures")
     candidates = respell(checker.iree, tuple(_remedies(checker, case, culprits, llvm_pass)))
-    untried = [x for x in dict.fromkeys(candidates) if x not in checker.all_flags(flags)]
-    cures = [
+    untried = [
         flag
-        for flag in untried
-        if (flag.startswith("--iree-") or not in_mlir)
-        and trials.answer(override(flags, (flag,))) is Answer.PASS
+        for flag in dict.fromkeys(candidates)
+        if flag not in checker.all_flags(flags) and (flag.startswith("--iree-") or not in_mlir)
     ]
+    answers = trials.answers([override(flags, (flag,)) for flag in untried], jobs)
+    cures = [flag for flag, x in zip(untried, answers, strict=True) if x is Answer.PASS]
     found = replace(found, culprits=culprits, without=without, cures=tuple(cures))
     return replace(found, llvm_pass=llvm_pass, doubts=tuple(doubts))
 

@@ -42,13 +42,20 @@ def limited(flags: Flags, passes: int) -> Flags:
 
 
 def blame_llvm_pass(trials: Trials, flags: Flags) -> LlvmPass | None:
-    """None unless the case passes when LLVM skips every pass that it can."""
-    if trials.answer(limited(flags, 0)) is not Answer.PASS:
+    """None unless the case passes when LLVM skips its later passes."""
+
+    def ask(passes: int) -> Answer:
+        return trials.answer(limited(flags, passes))
+
+    if ask(0) in (Answer.SAME, Answer.UNKNOWN):
         return None
     runs = _RUNNING.findall(_log(trials, limited(flags, -1)))
-    if not runs or trials.answer(limited(flags, len(runs))) is not Answer.SAME:
+    # Some code, such as a ukernel's, does not compile at all until the early passes have run.
+    limits = (int(len(runs) * share) for share in (0, 0.5, 0.75))
+    least = next((x for x in limits if ask(x) is not Answer.OTHER), 0)
+    if not runs or ask(least) is not Answer.PASS or ask(len(runs)) is not Answer.SAME:
         return None
-    good, bad = narrow(0, len(runs), lambda n: trials.answer(limited(flags, n)), _PATIENCE)
+    good, bad = narrow(least, len(runs), ask, _PATIENCE)
     _, name, unit = runs[bad - 1]
     printing = ["--print-before-all", "--print-after-all"]
     if function := _FUNCTION.search(unit):

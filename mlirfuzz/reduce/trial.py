@@ -1,5 +1,10 @@
 """Trying a failing case again under other flags, often enough to trust a pass."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from queue import SimpleQueue
+
 from mlirfuzz.check.case import Case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.outcome import Outcome, Verdict
@@ -32,31 +37,48 @@ class Trials:
         self.outcomes = {failing.flags: failing.outcome}
         self.compiles = 1
 
-    def outcome(self, flags: Flags) -> Outcome:
+    def answer(self, flags: Flags, checker: Checker | None = None) -> Answer:
         if flags not in self.outcomes:
             for _ in range(self.compiles):
-                self.outcomes[flags] = self._afresh(flags)
+                self.outcomes[flags] = self._afresh(checker or self.checker, flags)
                 if self.answer(flags) is not Answer.PASS:
                     break
-        return self.outcomes[flags]
+        return answer(self.original, self.outcomes[flags])
 
-    def answer(self, flags: Flags) -> Answer:
-        return answer(self.original, self.outcome(flags))
+    def answers(self, flag_lists: Sequence[Flags], jobs: int) -> list[Answer]:
+        """Several at a time. Threads will do, since the work is in child processes."""
+        ours = self.checker
+        idle: SimpleQueue[Checker] = SimpleQueue()
+
+        def ask(flags: Flags) -> Answer:
+            checker = idle.get()
+            try:
+                return self.answer(flags, checker)
+            finally:
+                idle.put(checker)
+
+        with ExitStack() as stack:
+            idle.put(ours)
+            for _ in range(jobs - 1):
+                idle.put(
+                    stack.enter_context(Checker(ours.iree, ours.target, ours.compiler.timeout))
+                )
+            return list(stack.enter_context(ThreadPoolExecutor(jobs)).map(ask, flag_lists))
 
     def fewest(self, flags: Flags) -> Flags:
         return minimize(flags, lambda fewer: self.answer(fewer) is Answer.SAME)
 
     def allow_for_variation(self, flags: Flags) -> bool:
         """Whether a failure with `flags` comes and goes between compiles. If so, try harder."""
-        if self.original.verdict is Verdict.TIMEOUT or self.compiles > 1:
+        if self.original.verdict is Verdict.TIMEOUT:
             return False
-        answers = (answer(self.original, self._afresh(flags)) for _ in range(_RECOMPILES))
-        if all(each is Answer.SAME for each in answers):
+        outcomes = (self._afresh(self.checker, flags) for _ in range(_RECOMPILES))
+        if all(answer(self.original, outcome) is Answer.SAME for outcome in outcomes):
             return False
         self.compiles = _PATIENT_COMPILES
         self.outcomes = {x: y for x, y in self.outcomes.items() if y.verdict.is_bug}
         return True
 
-    def _afresh(self, flags: Flags) -> Outcome:
-        self.checker.compiler.forget()
-        return try_case(self.checker, self.case, flags, patient=self.original.rate is not None)
+    def _afresh(self, checker: Checker, flags: Flags) -> Outcome:
+        checker.compiler.forget()
+        return try_case(checker, self.case, flags, patient=self.original.rate is not None)
