@@ -51,6 +51,7 @@ _BAD_FLAG = re.compile(
     re.M,
 )
 _SYNTAX = re.compile(r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA")
+_NO_MEMORY = re.compile("out of memory|bad_alloc|MemoryError")
 _FATAL = re.compile(
     r"Assertion `.*' failed|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called .*"
     r"|.*(?:double free|corrupted|invalid pointer).*"
@@ -72,7 +73,7 @@ def diagnose(finished: Finished) -> Failure:
         return Failure(Cause.TIMEOUT, "the compiler did not finish in time", log)
     if flag := _BAD_FLAG.search(log):
         return Failure(Cause.BAD_FLAG, next(filter(None, flag.groups())), log)
-    if finished.signal or "Stack dump:" in log or "LLVM ERROR:" in log:
+    if finished.signal or "Stack dump:" in log or "LLVM ERROR:" in log or _NO_MEMORY.search(log):
         return Failure(Cause.CRASH, crash_title(finished), log)
 
     note = re.search(r"Pipeline failed while executing .*", log)
@@ -93,7 +94,7 @@ def diagnose(finished: Finished) -> Failure:
 
 def crash_title(finished: Finished) -> str:
     """What a crashed process said last, or else its signal and the function that it was in."""
-    if re.search("out of memory|bad_alloc|MemoryError", finished.log):
+    if _NO_MEMORY.search(finished.log):
         return "out of memory"
     if fatal := _FATAL.search(finished.log):
         return fatal[0]

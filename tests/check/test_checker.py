@@ -1,0 +1,121 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from mlirfuzz.check.case import Case, draw_case
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.generate.programs import draw_program, select
+from mlirfuzz.program.affine import variable
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.releases import find_iree
+from tests.programs import CRASH, case, doubles, matmul, when
+
+SEVEN_ROWS = "<7x3xf32>"
+
+
+def cases():
+    """Only the one at index 5 has seven rows."""
+    return [case(matmul(rows, 2, 3)) for rows in (1, 2, 3, 4, 5, 7, 8, 9, 10)]
+
+
+def open_checker(folder, timeout=60):
+    return Checker(find_iree(str(folder)), find_target("llvm-cpu"), timeout)
+
+
+def assert_only_seven_rows(outcomes, verdict):
+    assert [x.verdict for x in outcomes] == [Verdict.PASS] * 5 + [verdict] + [Verdict.PASS] * 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdict", "message"),
+    [
+        (doubles("dims[0] == 7"), Verdict.MISMATCH, "result 0[0, 0]: expected"),
+        (when(SEVEN_ROWS, CRASH), Verdict.COMPILE_CRASH, "SIGSEGV"),
+        (when(SEVEN_ROWS, "sys.exit('error: no 7')"), Verdict.COMPILE_ERROR, "no 7"),
+        (when(SEVEN_ROWS, "bytearray(1 << 32)"), Verdict.COMPILE_CRASH, "out of memory"),
+    ],
+    ids=["wrong result", "crash", "error", "memory hog"],
+)
+def test_one_bad_case_does_not_take_its_batch_with_it(planted, fault, verdict, message):
+    with open_checker(planted(fault)) as checker:
+        outcomes = checker.check(cases(), ())
+    assert_only_seven_rows(outcomes, verdict)
+    assert message in outcomes[5].message
+
+
+def test_a_runtime_crash_is_pinned_on_its_case(planted):
+    build = planted(runtime='case "$*" in *=7x3xf32*) kill -SEGV $$;; esac')
+    with open_checker(build) as checker:
+        assert_only_seven_rows(checker.check(cases(), ()), Verdict.RUNTIME_CRASH)
+
+
+@pytest.mark.parametrize(
+    "fault", [{"fault": when(SEVEN_ROWS, "time.sleep(999)")}, {"runtime": "sleep 999"}]
+)
+def test_a_hang_is_a_timeout(planted, fault):
+    with open_checker(planted(**fault), timeout=4) as checker:
+        assert checker.confirm(cases()[5], ()).verdict is Verdict.TIMEOUT
+
+
+def test_an_unwritten_output_shows_even_where_zero_is_right(planted):
+    no_fill = r"""source = re.sub(r"linalg.fill .* outs\((%\w+) : (.*?)\) ->", r"tensor.cast \1 : \2 to", source)"""
+    drawn = case(matmul(4, 4, 4, DType.I32))
+    with open_checker(planted(no_fill)) as checker:
+        assert checker.confirm(drawn, ()).verdict is Verdict.MISMATCH
+
+
+def test_a_result_that_varies_is_flaky_and_has_a_rate(planted, tmp_path):
+    # Every fourth run gets ones for its first input.
+    every_fourth = f"""echo >> '{tmp_path}/runs'
+    if [ $(($(wc -l < '{tmp_path}/runs') % 4)) = 0 ]; then
+      for word; do shift; case $word in --input=*input_0.bin) word=${{word%%=@*}}=1;; esac; set -- "$@" "$word"; done
+    fi"""
+    with open_checker(planted(runtime=every_fourth)) as checker:
+        outcome = checker.confirm(case(matmul(4, 4, 4)), ())
+    assert outcome.verdict is Verdict.FLAKY
+    assert outcome.rate == pytest.approx(0.25, abs=0.02)
+
+
+def test_demoting_f32_inputs_to_bf16_is_caught(checker):
+    demote = (
+        "--iree-global-opt-demote-contraction-inputs-type=bf16",
+        "--iree-global-opt-demote-contraction-inputs-operations=all",
+    )
+    outcomes = checker.check(
+        [case(matmul(m, 8, k)) for m, k in [(2, 3), (16, 16), (9, 600)]], demote
+    )
+    assert [x.verdict for x in outcomes] == [Verdict.MISMATCH] * 3
+
+
+def test_one_binary_runs_at_several_sizes(checker):
+    drawn = draw_case(Random(0), matmul(variable("s0"), 4, 5), [{"s0": 1}, {"s0": 9}, {"s0": 33}])
+    assert checker.confirm(drawn, ()).verdict is Verdict.PASS
+    last = drawn.runs[2]
+    spoiled = replace(last, inputs=[-last.inputs[0], last.inputs[1]], computed=False)
+    [outcome] = checker.check([replace(drawn, runs=(*drawn.runs[:2], spoiled))], ())
+    assert (outcome.verdict, outcome.run) == (Verdict.MISMATCH, 2)
+
+
+def test_code_for_another_cpu_is_compiled_and_not_run(checker):
+    outcome = checker.confirm(case(matmul(4, 4, 4)), ("--iree-llvmcpu-target-cpu=bdver4",))
+    assert outcome.verdict is Verdict.COMPILED
+    assert "this CPU lacks" in outcome.message
+
+
+def test_ir_that_does_not_parse_is_unsupported(checker):
+    source = b"func.func @main() {\n  linalg.no_such_op\n  return\n}"
+    assert checker.confirm(Case(None, (), source), ()).verdict is Verdict.UNSUPPORTED
+
+
+def test_sharing_modules_and_phases_changes_no_verdict(iree):
+    menu = select(["conv_2d_nhwc_fhwc*", "quantized_matmul"], ["i8", "f16"])
+    drawn = [draw_case(Random(n), *draw_program(Random(n), menu)) for n in range(12)]
+    with Checker(iree, find_target("llvm-cpu")) as checker:
+        alone = [checker.confirm(x, ()).verdict for x in drawn]
+        checker.compiler.expect([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])
+        for flags in [(), ("--disable-lsr",)]:
+            assert [x.verdict for x in checker.check(drawn, flags)] == alone
+    assert Verdict.PASS in alone

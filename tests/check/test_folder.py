@@ -1,0 +1,75 @@
+import json
+
+import numpy as np
+import pytest
+
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.folder import read_record, write_folder
+from mlirfuzz.errors import UserError
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.releases import find_iree
+from tests.programs import CRASH, case, doubles, matmul, when
+
+REFUSAL = "sys.exit('error: seven rows are too many for 4 lanes')"
+
+
+def save(folder, build, drawn, flags=()):
+    with Checker(find_iree(str(build)), find_target("llvm-cpu")) as checker:
+        outcome = checker.confirm(drawn, flags)
+        write_folder(folder, checker, drawn, flags, outcome)
+    return outcome
+
+
+@pytest.mark.parametrize(
+    ("fault", "dtype"),
+    [
+        ({"fault": doubles()}, DType.F32),
+        ({"fault": doubles()}, DType.BF16),
+        ({"fault": when("<7x", CRASH)}, DType.F32),
+        ({"fault": when("<7x", REFUSAL)}, DType.F32),
+        ({"runtime": "kill -SEGV $$"}, DType.I32),
+    ],
+    ids=["wrong f32", "wrong bf16", "crash", "error", "runtime crash"],
+)
+def test_repro_exits_1_with_the_bug_and_0_without(planted, repro, tmp_path, fault, dtype):
+    build, folder = planted(**fault), tmp_path / "it's a $(finding)"
+    assert save(folder, build, case(matmul(7, 2, 3, dtype))).verdict.is_bug
+    assert repro(folder, build).status == 1
+    assert repro(folder).status == 0
+
+
+@pytest.mark.parametrize("fault", [doubles(), when("<7x", REFUSAL)], ids=["wrong", "error"])
+def test_repro_exits_125_on_an_iree_that_fails_in_another_way(planted, repro, tmp_path, fault):
+    save(tmp_path / "finding", planted(fault), case(matmul(7, 2, 3)))
+    assert repro("finding", planted("sys.exit('error: something else')")).status == 125
+
+
+def test_a_flag_reaches_the_compiler_as_text(planted, repro, tmp_path):
+    flag = f"--iree-hal-executable-object-search-path=a b; touch {tmp_path}/ran '$HOME'"
+    build = planted(doubles(f"{flag!r} in arguments"))
+    save(tmp_path / "finding", build, case(matmul(7, 2, 3)), (flag,))
+    assert repro("finding", build).status == 1
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_mlir_file_alone_is_the_whole_case(planted, mlirfuzz, tmp_path):
+    build = planted(doubles("'--disable-lsr' in arguments"))
+    outcome = save(
+        tmp_path / "finding", build, case(matmul(7, 2, 3, DType.BF16)), ("--disable-lsr",)
+    )
+    text = (tmp_path / "finding/case.mlir").read_bytes()
+    (tmp_path / "failing copy.mlir").write_bytes(text.replace(b"\n", b"\r\n"))
+    ran = mlirfuzz("check", "failing copy.mlir", "--iree", build, "--json")
+    assert (ran.status, ran.json["verdict"], ran.json["message"]) == (
+        1,
+        "mismatch",
+        outcome.message,
+    )
+    assert np.load(tmp_path / "finding/input_0.npy").dtype == np.uint16
+
+
+def test_a_later_format_is_refused_by_name(tmp_path):
+    (tmp_path / "case.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(UserError, match="newer mlirfuzz"):
+        read_record(tmp_path)
