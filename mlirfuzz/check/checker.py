@@ -131,6 +131,8 @@ class Checker:
             numbers = [turn % len(case.runs) for case in group]
             returned = self.runner.call(module.binary, device, _call(function, group, numbers))
             if isinstance(returned, Fault):
+                if len(group) == 1 and outcomes[0].verdict.is_bug:
+                    return outcomes
                 run = group[0].runs[numbers[0]]
                 return [_judge(run, numbers[0], device, returned)] if len(group) == 1 else None
             results = iter(returned)

@@ -65,7 +65,9 @@ class BindingsRunner:
             waited = not connection.poll(self.timeout)
             returned = None if waited else connection.recv()
         if returned is None:
-            returned = _fault(child.finish(0 if waited else self.timeout))
+            finished = child.finish(0 if waited else self.timeout)
+            is_ours = finished.status == 1 and "Traceback (most recent" in finished.log
+            returned = InternalError(finished.log) if is_ours else _fault(finished)
         if isinstance(returned, InternalError):
             raise returned
         if isinstance(returned, Fault) and returned.trouble is not Trouble.UNSUPPORTED:
