@@ -2,6 +2,7 @@
 
 import math
 import struct
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -10,6 +11,7 @@ import numpy as np
 
 from mlirfuzz.amdgpu import scheduler
 from mlirfuzz.amdgpu.code_object import Kernel, Property
+from mlirfuzz.amdgpu.faults import too_slow
 from mlirfuzz.amdgpu.memory import Memory, Region, Segment
 from mlirfuzz.amdgpu.values import U32, Value
 from mlirfuzz.amdgpu.waves import EXEC, Storage, Waves
@@ -20,6 +22,8 @@ _COHORT_LANES = 1 << 15
 _ROUND_BYTES = 1 << 26
 # From here on an instruction takes longer to compute than to interpret.
 _LARGE_COHORT_LANES = 1 << 12
+# Before this, decoding may be most of the time that has passed.
+_PACE_SECONDS = 0.5
 # What a kernel gets beyond its fixed frame if its need for stack is not known beforehand.
 _DYNAMIC_STACK_SIZE = 4096
 # Scalar loads are merged and widened past the last argument.
@@ -62,8 +66,12 @@ class Launch:
     dynamic_lds_size: int = 0
 
     @property
+    def wave_size(self) -> int:
+        return self.kernel.code.machine.wave_size
+
+    @property
     def waves_per_group(self) -> int:
-        return -(-math.prod(self.workgroup) // self.kernel.code.machine.wave_size)
+        return -(-math.prod(self.workgroup) // self.wave_size)
 
     @property
     def lds_size(self) -> int:
@@ -84,7 +92,10 @@ def run(launch: Launch, memory: Memory, order: WaveOrder, limits: scheduler.Limi
     memory.add(arguments)
     memory.add(packet)
     try:
+        started = time.monotonic()
         for first in range(0, total, per_round):
+            if first:
+                _give_up_if_hopeless(started, first / total, limits)
             groups = np.arange(first, min(first + per_round, total))
             cohorts = _start_waves(launch, groups, memory, user_sgprs, order)
             scheduler.run(cohorts, kernel.code, kernel.entry, limits)
@@ -99,16 +110,26 @@ def _runs_by_position(launch: Launch, order: WaveOrder) -> bool:
     The waves of such a cohort agree on all that follows from work-item numbers alone, which is then
     computed once. In a large launch that outweighs the cost of more cohorts.
     """
-    lanes = math.prod(launch.grid) * launch.kernel.code.machine.wave_size
-    return lanes >= _LARGE_COHORT_LANES and launch.waves_per_group >= order.value
+    groups = min(math.prod(launch.grid), _groups_that_fit(launch))
+    is_large = groups * launch.wave_size >= _LARGE_COHORT_LANES
+    return is_large and launch.waves_per_group >= order.value
+
+
+def _groups_that_fit(launch: Launch) -> int:
+    size = launch.waves_per_group * launch.wave_size * launch.scratch_size + launch.lds_size
+    return _ROUND_BYTES // max(size, 1)
 
 
 def _groups_per_round(launch: Launch, order: WaveOrder) -> int:
-    size = launch.kernel.code.machine.wave_size
-    group_lanes = launch.waves_per_group * size
-    cohort_lanes = size if _runs_by_position(launch, order) else group_lanes
-    group_bytes = group_lanes * launch.scratch_size + launch.lds_size
-    return max(min(_COHORT_LANES // cohort_lanes, _ROUND_BYTES // max(group_bytes, 1)), 1)
+    waves = 1 if _runs_by_position(launch, order) else launch.waves_per_group
+    return max(min(_COHORT_LANES // (waves * launch.wave_size), _groups_that_fit(launch)), 1)
+
+
+def _give_up_if_hopeless(started: float, share_done: float, limits: scheduler.Limits) -> None:
+    """Saves running into the deadline, once the pace of a launch is clear."""
+    elapsed = time.monotonic() - started
+    if elapsed > _PACE_SECONDS and started + elapsed / share_done > limits.deadline:
+        raise too_slow()
 
 
 def _argument_segment(launch: Launch) -> bytearray:
@@ -157,7 +178,7 @@ def _start_waves(
     launch: Launch, groups: Value, memory: Memory, user_sgprs: list[Value], order: WaveOrder
 ) -> list[Waves]:
     """The waves of the workgroups with these linear numbers, in cohorts."""
-    size = launch.kernel.code.machine.wave_size
+    size = launch.wave_size
     group, wave = np.divmod(np.arange(len(groups) * launch.waves_per_group), launch.waves_per_group)
     lds = Segment("LDS", len(groups), launch.lds_size)
     turns = wave if _runs_by_position(launch, order) else (group + wave) % order.value

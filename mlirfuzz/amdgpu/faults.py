@@ -29,3 +29,7 @@ class Fault(Exception):
 
 def unsupported(what: str) -> Fault:
     return Fault(FaultKind.UNSUPPORTED, what)
+
+
+def too_slow() -> Fault:
+    return Fault(FaultKind.TOO_SLOW, "the kernel takes too long to emulate")

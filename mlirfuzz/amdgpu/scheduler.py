@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlirfuzz.amdgpu.decoder import Block, Code
-from mlirfuzz.amdgpu.faults import Fault, FaultKind
+from mlirfuzz.amdgpu.faults import Fault, FaultKind, too_slow
 from mlirfuzz.amdgpu.isa.control import Stop
 from mlirfuzz.amdgpu.values import Value
 from mlirfuzz.amdgpu.waves import Waves
@@ -95,7 +95,7 @@ class _Cohort:
             detail = f"a wave ran more than {self.limits.steps} instructions"
             raise Fault(FaultKind.STEP_LIMIT, "the kernel does not end", detail)
         if time.monotonic() > self.limits.deadline:
-            raise Fault(FaultKind.TOO_SLOW, "the kernel takes too long to emulate")
+            raise too_slow()
 
 
 def _agreed(target: Value | Stop) -> Value | Stop:

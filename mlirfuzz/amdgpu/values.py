@@ -44,13 +44,14 @@ POISON = np.uint32(0x7FF57FF5)
 
 
 def bits(value: Value) -> Value:
-    return value.view(UNSIGNED[value.itemsize])
+    return value if value.dtype is U32 else value.view(UNSIGNED[value.itemsize])
 
 
 def join(low: Value, high: Value) -> Value:
     """The unsigned integer of twice the width that has these two halves."""
-    wide = UNSIGNED[2 * low.itemsize]
-    return bits(low).astype(wide) | bits(high).astype(wide) << 8 * low.itemsize
+    upper = bits(high).astype(UNSIGNED[2 * high.itemsize])
+    upper <<= 8 * high.itemsize
+    return upper | bits(low)
 
 
 def field(word: Value, index: int, dtype: DType) -> Value:

@@ -40,6 +40,12 @@ def low_ones(count: Value) -> Value:
 
 def extract(value: Value, offset: Value, width: Value) -> Value:
     """A bit field, extended as the type of `value` says."""
+    if not (offset.ndim or width.ndim):
+        # The usual case, in two shifts. Only the low bits of an offset count.
+        size = 8 * value.itemsize
+        start, length = int(offset) % size, int(width)
+        if 0 < length <= size - start:
+            return value << size - start - length >> size - length
     mask = low_ones(width.astype(value.dtype))
     found = shift_right(value, offset) & mask
     if value.dtype.kind == "u":
