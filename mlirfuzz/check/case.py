@@ -43,7 +43,8 @@ class Case:
     """A user's `source` is compiled as it is. Without one, the program is rendered.
 
     A case with no runs is only compiled. `scalars` marks the arguments that are no tensors, where
-    there is no program to say so. `notes` tell the user what the judge is worth.
+    there is no program to say so. `parses` is what the installed MLIR makes of the source.
+    `notes` tell the user what the judge is worth.
     """
 
     program: Program | None
@@ -51,6 +52,7 @@ class Case:
     source: bytes | None = None
     function: str = "main"
     scalars: tuple[bool, ...] = ()
+    parses: bool = True
     judge: Judge = Judge.NUMPY
     notes: tuple[str, ...] = ()
 

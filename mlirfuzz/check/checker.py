@@ -15,7 +15,7 @@ from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
 from mlirfuzz.targets.runners import runner_for
 from mlirfuzz.targets.target import CannotRun, Target
-from mlirfuzz.toolchain.diagnostics import Cause, Failure, generalize
+from mlirfuzz.toolchain.diagnostics import Cause, generalize
 from mlirfuzz.toolchain.flags import Flags, flag_value, override
 from mlirfuzz.toolchain.probe import refusal, respell
 from mlirfuzz.toolchain.releases import Iree
@@ -81,7 +81,7 @@ class Checker:
         again: list[Case] = []
         for built in self.compiler.together(cases, self.all_flags(flags), per_function):
             if isinstance(built, Rejected):
-                outcomes[built.case] = _compile_outcome(built.failure)
+                outcomes[built.case] = _compile_outcome(built)
                 continue
             for function, group in built.functions.items():
                 found = self._run(built, function, self.devices(flags))
@@ -100,7 +100,7 @@ class Checker:
         """
         built = self.compiler.alone(case, self.all_flags(flags))
         if isinstance(built, Rejected):
-            return _compile_outcome(built.failure)
+            return _compile_outcome(built)
         devices = self.devices(flags)
         if isinstance(devices, CannotRun) or not case.runs:
             return _not_run(devices)
@@ -126,7 +126,10 @@ class Checker:
         if isinstance(devices, CannotRun) or not group[0].runs:
             return [_not_run(devices)] * len(group)
         outcomes = [Outcome(Verdict.PASS, emulated=devices[0].emulated)] * len(group)
-        for turn in range(max(len(devices), *(len(case.runs) for case in group))):
+        runs = max(len(case.runs) for case in group)
+        # Real runs cost next to nothing, and each is another chance for a race to show.
+        turns = max(runs, len(devices)) if devices[0].emulated else runs * len(devices)
+        for turn in range(turns):
             device = devices[turn % len(devices)]
             numbers = [turn % len(case.runs) for case in group]
             returned = self.runner.call(module.binary, device, _call(function, group, numbers))
@@ -201,10 +204,14 @@ def _judge(run: Run, number: int, device: Device, returned: Returned) -> Outcome
     return passed
 
 
-def _compile_outcome(failure: Failure) -> Outcome:
+def _compile_outcome(rejected: Rejected) -> Outcome:
+    failure = rejected.failure
     if failure.cause is Cause.BAD_FLAG:
         raise UserError(f"iree-compile rejects the flags: {failure.message}")
     verdict = _COMPILE_VERDICTS[failure.cause]
+    # The parser has too many messages to know them all, but two parsers agreeing is proof enough.
+    if failure.cause is Cause.ERROR and not failure.failing_pass and not rejected.case.parses:
+        verdict = Verdict.UNSUPPORTED
     message = ": ".join(filter(None, [failure.failing_pass, failure.message]))
     return Outcome(
         verdict, message, failure.signature, failure.log, failing_pass=failure.failing_pass

@@ -77,6 +77,7 @@ def load_case(path: Path, given: Given | None = None) -> tuple[Case, Header]:
         None if ours and without_header(text) == ours.encode() else source.text,
         source.function,
         tuple(type_.scalar for type_ in source.input_types or ()),
+        source.parses,
     )
     if inputs is not None and (run := _given_run(source, inputs, given, folder)):
         case = _against_given(source, case, run)

@@ -31,6 +31,7 @@ class Source:
     program: Program | None = None
     problem: Unreadable | None = None
     lowered: bool = False
+    parses: bool = False
 
     def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
         return read(self.linalg, self.function, shapes)
@@ -62,6 +63,7 @@ def _inspect(text: bytes, function: str | None) -> Source:
     source = Source(text, text, function or "main")
     try:
         parsed = module.parse(text)
+        source = replace(source, parses=True)
         entry = module.entry_point(parsed, function)
         source = replace(source, function=module.symbol_name(entry))
         if checks.expectations(entry):

@@ -41,7 +41,7 @@ def print_outcome(outcome: Outcome, case: Case) -> None:
         OUT.print("  It differs from the reference, but by no more than rounding allows.")
     elif outcome.difference and "±" in outcome.difference.expected:
         OUT.print("  The difference is more than rounding explains.")
-    if not outcome.failed_to_compile:
+    if not outcome.failed_to_compile and outcome.verdict is not Verdict.UNSUPPORTED:
         print_notes(case)
 
 
