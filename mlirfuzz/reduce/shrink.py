@@ -50,31 +50,36 @@ def shrink(checker: Checker, failing: Failing, seconds: float = DEFAULT_SECONDS)
     def fewest_flags(case: Case, flags: Flags) -> Flags:
         return minimize(flags, lambda fewer: original.same_failure(outcome(case, fewer)))
 
-    flags = fewest_flags(case, failing.flags)
-    if case.program is not None and case.runs:
-        # Another wrong result looks just the same, but is unlikely to need the same flags.
-        needed = flags and original.verdict.is_wrong_result
-        control = (
-            flags[:-1] if needed and outcome(case, flags[:-1]).verdict is Verdict.PASS else None
-        )
+    def fails(case: Case) -> bool:
+        return original.same_failure(outcome(case, flags))
+
+    def as_program(control: Flags | None) -> Case | None:
         shrinker = _Shrinker(checker, Failing(case, flags, original), control, deadline)
-        for subject in reversed(shrinker.run()):
-            smaller = shrinker.case_of(subject)
-            if original.same_failure(outcome(smaller, flags)):
-                fewer = fewest_flags(smaller, flags)
-                return Failing(smaller, fewer, outcome(smaller, fewer))
-    if original.failed_to_compile and case.source is not None:
+        return next(filter(fails, map(shrinker.case_of, reversed(shrinker.run()))), None)
 
-        def as_text(source: bytes) -> Case:
-            return Case(None, (), source, case.function)
+    def as_text(source: bytes) -> Case:
+        def written(text: bytes) -> Case:
+            return Case(None, (), text, case.function, parses=case.parses)
 
-        def fails(source: bytes) -> bool:
-            in_time = time.monotonic() < deadline
-            return in_time and original.same_failure(checker.confirm(as_text(source), flags))
+        return written(
+            shrink_text(source, lambda x: time.monotonic() < deadline and fails(written(x)))
+        )
 
-        smaller = as_text(shrink_text(case.source, fails))
-        if original.same_failure(outcome(smaller, flags)):
-            return Failing(smaller, flags, outcome(smaller, flags))
+    flags = fewest_flags(case, failing.flags)
+    smaller = as_program(None) if case.program is not None and case.runs else None
+    # Another wrong result looks just the same, but is unlikely to need the same flags. Watching
+    # for that doubles the work, so it waits until the case is seen to have slid.
+    if smaller and flags and original.verdict.is_wrong_result:
+        control = flags[:-1]
+        if outcome(smaller, control).verdict.is_wrong_result:
+            smaller = (
+                as_program(control) if outcome(case, control).verdict is Verdict.PASS else smaller
+            )
+    if smaller is None and original.failed_to_compile and case.source is not None:
+        smaller = as_text(case.source)
+    if smaller and fails(smaller):
+        fewer = fewest_flags(smaller, flags)
+        return Failing(smaller, fewer, outcome(smaller, fewer))
     return Failing(case, flags, outcome(case, flags)) if flags != failing.flags else failing
 
 

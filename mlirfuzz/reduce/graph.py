@@ -1,0 +1,73 @@
+"""The shrink passes that drop ops."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from mlirfuzz.oracle.evaluate import evaluate_nodes
+from mlirfuzz.program import model
+from mlirfuzz.program.affine import name_of, variable
+from mlirfuzz.program.build import constant
+from mlirfuzz.program.model import Program
+from mlirfuzz.reduce.subject import Edit, Subject
+
+_SUPPLIES = model.Input | model.Empty | model.Constant
+
+
+def return_earlier(subject: Subject) -> Iterator[Edit]:
+    """Return one value alone, which drops every op that it does not need."""
+    for place, node in enumerate(subject.program.nodes):
+        if not isinstance(node, _SUPPLIES) and not node.type.scalar:
+            yield partial(_returning, (place,))
+    results = subject.program.results
+    for number in range(len(results) if len(results) > 2 else 0):
+        yield partial(_returning, results[:number] + results[number + 1 :])
+
+
+def pass_in_values(subject: Subject) -> Iterator[Edit]:
+    """Pass in what an op computes, or make it a constant if it is a scalar."""
+    program = subject.program
+    values = cache(lambda: evaluate_nodes(program, subject.inputs))
+
+    def edit(place: int, current: Subject) -> Subject:
+        type_ = program.nodes[place].type
+        array = np.array(values()[place].value.astype(type_.dtype.numpy), order="C")
+        if type_.scalar:
+            return current.with_node(place, constant(array, type_))
+        shape = tuple(
+            dim if isinstance(dim, int) or name_of(dim) else variable(f"new{place}_{axis}")
+            for axis, dim in enumerate(type_.shape)
+        )
+        passed = model.Input(replace(type_, shape=shape), ())
+        return current.with_node(place, passed).with_value(place, array)
+
+    first_results = {x.operands[0] for x in program.nodes if isinstance(x, model.LaterResult)}
+    for place, node in reversed(list(enumerate(program.nodes))):
+        if not isinstance(node, _SUPPLIES) and place not in {*program.results, *first_results}:
+            yield partial(edit, place)
+
+
+def bypass_ops(subject: Subject) -> Iterator[Edit]:
+    """Use an op's operand in place of its result, where their types allow."""
+    nodes = subject.program.nodes
+
+    def edit(place: int, operand: int, current: Subject) -> Subject:
+        def moved(places: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(operand if x == place else x for x in places)
+
+        changed = tuple(
+            x if isinstance(x, model.LaterResult) else replace(x, operands=moved(x.operands))
+            for x in current.program.nodes
+        )
+        return Subject(Program(changed, moved(current.program.results)), current.values)
+
+    for place, node in enumerate(nodes):
+        for operand in node.operands:
+            if nodes[operand].type == node.type and not isinstance(nodes[operand], model.Empty):
+                yield partial(edit, place, operand)
+
+
+def _returning(results: tuple[int, ...], subject: Subject) -> Subject:
+    return Subject(replace(subject.program, results=results), subject.values)

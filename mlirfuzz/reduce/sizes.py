@@ -1,0 +1,106 @@
+"""The shrink passes that lower sizes, strides and pads."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from mlirfuzz.program.affine import Affine, Expr
+from mlirfuzz.program.edit import substitute_extents
+from mlirfuzz.program.model import Structured
+from mlirfuzz.reduce.resize import free_sizes, resize, sizes_of
+from mlirfuzz.reduce.subject import Edit, Subject
+
+T = TypeVar("T")
+
+
+def make_static(subject: Subject) -> Iterator[Edit]:
+    def edit(names: list[str], current: Subject) -> Subject:
+        sizes: dict[str, Expr] = {x: current.extents[x] for x in names if x in current.extents}
+        return Subject(substitute_extents(current.program, sizes), current.values)
+
+    yield partial(edit, list(subject.extents))
+    yield from (partial(edit, [name]) for name in reversed(subject.extents))
+
+
+def make_sizes_one(subject: Subject) -> Iterator[Edit]:
+    sizes = free_sizes(subject)
+    for name in sorted(sizes, key=lambda name: -sizes[name]):
+        yield partial(_resizing, {name: 1}, True)
+
+
+def lower_steps(subject: Subject) -> Iterator[Edit]:
+    """Lower strides, dilations, pads and offsets."""
+
+    def lowered(value: Expr, least: int) -> list[int]:
+        return sorted({least, value - 1}) if isinstance(value, int) and value > least else []
+
+    def put(items: tuple[T, ...], at: int, item: T) -> tuple[T, ...]:
+        return (*items[:at], item, *items[at + 1 :])
+
+    def edit(place: int, field: str, axis: int, value: int, current: Subject) -> Subject | None:
+        node = current.program.nodes[place]
+        changes: dict[str, Any] = {field: put(getattr(node, field), axis, value)}
+        return _refit(current, current.with_node(place, replace(node, **changes)))
+
+    def edit_map(
+        place: int, operand: int, axis: int, term: int, factor: int, current: Subject
+    ) -> Subject | None:
+        op = current.program.nodes[place]
+        assert isinstance(op, Structured)
+        index = op.maps[operand][axis]
+        assert isinstance(index, Affine)
+        index = replace(index, terms=put(index.terms, term, (index.terms[term][0], factor)))
+        maps = put(op.maps, operand, put(op.maps[operand], axis, index))
+        return _refit(current, current.with_node(place, replace(op, maps=maps)))
+
+    for place, node in enumerate(subject.program.nodes):
+        for field, least in {"low": 0, "high": 0, "offsets": 0, "strides": 1}.items():
+            for axis, value in enumerate(getattr(node, field, ())):
+                yield from (partial(edit, place, field, axis, x) for x in lowered(value, least))
+        for operand, indexing in enumerate(node.maps if isinstance(node, Structured) else ()):
+            for axis, index in enumerate(indexing):
+                for term, (_, factor) in enumerate(() if isinstance(index, int) else index.terms):
+                    for less in lowered(factor, 1):
+                        yield partial(edit_map, place, operand, axis, term, less)
+
+
+def lower_sizes(subject: Subject) -> Iterator[Edit]:
+    """Try the sizes that keep a remainder modulo each tile size, and a few small ones."""
+    sizes = free_sizes(subject)
+
+    def targets(size: int) -> list[int]:
+        tiles = [2**power for power in range(1, size.bit_length())]
+        remainders = [size % tile + extra for tile in tiles for extra in (0, tile)]
+        return sorted(x for x in {2, 3, size // 2, *remainders} if 1 < x < size)
+
+    # Equal sizes may have to stay equal.
+    moves = [(x, {name: x}) for name, size in sizes.items() for x in targets(size)]
+    for size in set(sizes.values()):
+        if len(names := [name for name in sizes if sizes[name] == size]) > 1:
+            moves += [(x, dict.fromkeys(names, x)) for x in [1, *targets(size)] if x < size]
+    for _, changes in sorted(moves, key=lambda move: move[0]):
+        yield partial(_resizing, changes, True)
+
+
+def trim_sizes(subject: Subject) -> Iterator[Edit]:
+    """Take a little off each size, with and without keeping unused rows."""
+
+    def edit(name: str, by: int, keep_slack: bool, current: Subject) -> Subject | None:
+        return _resizing({name: sizes_of(current).get(name, 0) - by}, keep_slack, current)
+
+    for name, size in free_sizes(subject).items():
+        for by in sorted({size // 4, 4, 2, 1} - {0}, reverse=True):
+            yield partial(edit, name, by, True)
+        yield partial(edit, name, 1, False)
+
+
+def _resizing(changes: dict[str, int], keep_slack: bool, subject: Subject) -> Subject | None:
+    sizes = sizes_of(subject)
+    if not all(0 < size < sizes.get(name, 0) for name, size in changes.items()):
+        return None
+    return resize(subject, subject, changes, keep_slack=keep_slack)
+
+
+def _refit(before: Subject, after: Subject) -> Subject | None:
+    return resize(before, after, {}) or resize(before, after, {}, keep_slack=False)
