@@ -21,7 +21,7 @@ from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
 from mlirfuzz.check.folder import write_folder
 from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.generate.programs import select
+from mlirfuzz.generate.menu import select
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
 from mlirfuzz.toolchain.probe import lacking_spellings
 from mlirfuzz.toolchain.releases import find_iree

@@ -6,10 +6,11 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.check.batch import CASES_PER_MODULE
-from mlirfuzz.check.case import Case, draw_case
+from mlirfuzz.check.case import Case
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.supply import supply_case, supply_program
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.programs import Menu, draw_program
+from mlirfuzz.generate.menu import Menu
 from mlirfuzz.program.model import Program
 from mlirfuzz.targets.target import CannotRun, Target
 from mlirfuzz.toolchain.catalog import DEFAULT, FlagSet, flag_sets
@@ -41,8 +42,7 @@ class Plan:
         return Checker(self.iree, self.target, self.timeout)
 
     def case(self, index: int) -> Case:
-        rng = Random(f"{self.seed} case {index}")
-        return draw_case(rng, *draw_program(rng, self.menu))
+        return supply_case(Random(f"{self.seed} case {index}"), self.menu, index, self.iree)
 
     def flags_of(self, flag_set: FlagSet) -> Flags:
         return override(flag_set.flags, self.flags)
@@ -60,7 +60,7 @@ class Plan:
         return [x for x in self.flag_sets if x.name == DEFAULT] + late + early
 
     def _program(self, index: int) -> Program:
-        return draw_program(Random(f"{self.seed} case {index}"), self.menu)[0]
+        return supply_program(Random(f"{self.seed} case {index}"), self.menu, index, self.iree)
 
 
 def choose_flag_sets(

@@ -12,8 +12,10 @@ from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import InternalError, UserError
 from mlirfuzz.oracle.compare import compare, differs_by_rounding
 from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
-from mlirfuzz.targets.runners import runner_for
+from mlirfuzz.targets.runners import Runner
+from mlirfuzz.targets.support import Support, Use, uses_in
 from mlirfuzz.targets.target import CannotRun, Target
 from mlirfuzz.toolchain.diagnostics import Cause, generalize
 from mlirfuzz.toolchain.flags import Flags, flag_value, override
@@ -51,7 +53,8 @@ class Checker:
         self.target = target
         self.target_flags = respell(iree, target.flags(iree))
         self.compiler = Compiler(iree, timeout)
-        self.runner = runner_for(iree, timeout)
+        self.runner = Runner(iree, timeout)
+        self.support = Support(iree, target, self.target_flags)
 
     def __enter__(self) -> Self:
         return self
@@ -77,9 +80,10 @@ class Checker:
         self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
     ) -> list[Outcome]:
         """An outcome for each case. A failure at run time is not a finding until confirmed."""
-        outcomes: dict[Case, Outcome] = {}
+        outcomes = {case: found for case in cases if (found := self._unsupported(case, flags))}
+        supported = [case for case in cases if case not in outcomes]
         again: list[Case] = []
-        for built in self.compiler.together(cases, self.all_flags(flags), per_function):
+        for built in self.compiler.together(supported, self.all_flags(flags), per_function):
             if isinstance(built, Rejected):
                 outcomes[built.case] = _compile_outcome(built)
                 continue
@@ -98,6 +102,8 @@ class Checker:
 
         With `seen_failing` it tries much longer before it says `pass`.
         """
+        if unsupported := self._unsupported(case, flags):
+            return unsupported
         built = self.compiler.alone(case, self.all_flags(flags))
         if isinstance(built, Rejected):
             return _compile_outcome(built)
@@ -110,13 +116,23 @@ class Checker:
         # An emulator is slow, and has no chance in it.
         rounds = 1 if emulated else _PATIENT_REPEATS if seen_failing else _REPEATS
         rounded = False
-        for _, number, device in product(range(rounds), range(len(case.runs)), devices):
+        for again, number, device in product(range(rounds), range(len(case.runs)), devices):
+            if again and device.guard:  # An overrun has no chance in it either.
+                continue
             first = self._call_alone(built, number, device)
             if _judge(case.runs[number], number, device, first).verdict is not Verdict.PASS:
                 return self._repeat(built, number, device, first)
             if not isinstance(first, Fault) and not rounded:
                 rounded = differs_by_rounding(case.runs[number].expected, first)
         return Outcome(Verdict.PASS, emulated=emulated, rounded=rounded)
+
+    def _unsupported(self, case: Case, flags: Flags) -> Outcome | None:
+        """The outcome of a case that has a type which the target lacks."""
+        arrays = (array for run in case.runs[:1] for array in run.inputs)
+        uses = uses_in(case.program) if case.program else (Use(DType.of(x)) for x in arrays)
+        if use := self.support.lacking(uses, self.all_flags(flags)):
+            return Outcome(Verdict.UNSUPPORTED, f"{self.target.name} has no {use}")
+        return None
 
     def _run(
         self, module: Module, function: str, devices: tuple[Device, ...] | CannotRun
@@ -143,6 +159,9 @@ class Checker:
                 got = list(islice(results, len(case.runs[number].expected)))
                 if outcomes[place].verdict is Verdict.PASS:
                     outcomes[place] = _judge(case.runs[number], number, device, got)
+        # One case may have overrun into another, which guard pages show once they are apart.
+        if len(group) > 1 and devices[-1].guard and any(x.verdict.is_bug for x in outcomes):
+            return None
         return outcomes
 
     def _call_alone(self, module: Module, number: int, device: Device) -> Returned:
@@ -182,12 +201,15 @@ def _call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> Call:
         tuple(type_ for case, run in runs for type_ in case.result_types(run)),
         sum(case.work(run) for case, run in runs),
         fresh=any(case.source is not None for case in group),
+        shared=len(group) > 1,
     )
 
 
 def _judge(run: Run, number: int, device: Device, returned: Returned) -> Outcome:
     passed = Outcome(Verdict.PASS, emulated=device.emulated)
-    failed = replace(passed, run=number, device=tuple(device.tool_flags))
+    failed = replace(
+        passed, run=number, device=tuple(device.tool_flags), guarded=bool(device.guard)
+    )
     if isinstance(returned, Fault):
         # A status starts with the line of IREE's source that raised it, and may end in a trace.
         message = re.sub(r"^.*?\.(c|cc|h):\d+: ", "", returned.message.partition("\n")[0])

@@ -10,7 +10,7 @@ from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.sweep import Limits, sweep
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
 from mlirfuzz.cli import options
-from mlirfuzz.generate.programs import select
+from mlirfuzz.generate.menu import select
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import sweep_data
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target

@@ -6,95 +6,61 @@ from random import Random
 
 import numpy as np
 
-from mlirfuzz.generate import sizes
+from mlirfuzz.generate.geometry import Geometry
 from mlirfuzz.generate.sizes import weighted
-from mlirfuzz.generate.sketch import RUNS, Sketch
-from mlirfuzz.generate.types import draw_types
-from mlirfuzz.program.affine import Expr
+from mlirfuzz.generate.sketch import Sketch
+from mlirfuzz.generate.types import Types
+from mlirfuzz.program import scalar
+from mlirfuzz.program.affine import Expr, loop, substitute, variables
+from mlirfuzz.program.build import identity_map
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.model import IndexingMap
 from mlirfuzz.program.named import WINDOWS, Family, NamedOp
-
-# How each of the loop letters in `NAMED_OPS` is sized.
-_MATMUL_LOOPS = {"b": sizes.batch, "m": sizes.wide, "n": sizes.wide, "k": sizes.deep}
-_PACKED_LOOPS = {"b": sizes.batch} | dict.fromkeys("mnk", sizes.spatial)
-_CONV_LOOPS = (
-    dict.fromkeys("ng", sizes.batch)
-    | dict.fromkeys("cf", sizes.wide)
-    | dict.fromkeys("dhw", sizes.spatial)
-    | dict.fromkeys("zyx", sizes.kernel)
-)
-# Loops that frameworks leave dynamic far less often than the others: kernels and inner tiles.
-_SELDOM_DYNAMIC = "zyxijl"
+from mlirfuzz.program.scalar import Apply, Element, Scalar
 
 
-def add_anchor(sketch: Sketch, op: NamedOp, dtypes: Sequence[DType]) -> int:
-    """Add `op` with operands of its own, of `dtypes`."""
-    rng = sketch.rng
-    left, right, accumulator = draw_types(rng, op, dtypes)
-    layout = _draw_layout(rng, op) if op.free_maps else op
-    loops = _draw_sizes(rng, layout)
-    pools = op.family is Family.POOLING
-    dynamic = {
-        letter
-        for letter in (layout.loops if sketch.chance(0.15) else "")
-        if sketch.chance(0.5 if letter not in _SELDOM_DYNAMIC else 0 if pools else 0.1)
-    }
-    outputs = [WINDOWS[window][0] for window in op.windows]
-    dims: dict[str, Expr] = {
-        letter: sketch.extent(_several(rng, size)) if letter in dynamic - {*outputs} else size
-        for letter, size in loops.items()
-    }
-
-    strides = _draw_steps(rng, op, {1: 4, 2: 4, 3: 1, 4: 0.3})
-    dilations = _draw_steps(rng, op, {1: 8, 2: 2, 3: 0.5})
-    padded = sketch.chance(0.3)
-    low, high = [0] * len(layout.terms[0]), [0] * len(layout.terms[0])
-    for window, stride, dilation in zip(op.windows, strides, dilations, strict=True):
-        output, kernel = WINDOWS[window]
-        axis = layout.terms[0].index(window)
-        if padded:
-            low[axis], high[axis] = (weighted(rng, {0: 3, 1: 4, 2: 1, 3: 0.5}) for _ in range(2))
-        # What the window spans beyond the input's own rows, at its first position.
-        reach = (dims[kernel] - 1) * dilation + 1 - low[axis] - high[axis]
-        counts = _several(rng, loops[output]) if output in dynamic else [loops[output]]
-        rows = [
-            max(1, (count - 1) * stride + max(sketch.sizes(reach)) + rng.randrange(stride))
-            for count in counts
-        ]
-        dims[window] = sketch.extent(rows) if output in dynamic else rows[0]
-        dims[output] = (dims[window] - reach) // stride + 1
-
-    shapes = [[dims[letter] for letter in term] for term in layout.terms]
-    source = sketch.input(shapes[0], left)
-    if any(low + high):
-        fill = neutral(op, left) if sketch.chance(0.8) else rng.randint(-3, 3)
-        source = sketch.pad(source, low, high, sketch.scalar(fill, left))
+def add_op(
+    sketch: Sketch, op: NamedOp, geometry: Geometry, types: Types, *, generic: bool = False
+) -> int:
+    """Add `op` and its operands. In `generic` form it may lose unit dims and mix signedness."""
+    left, right, accumulator = types
+    folded = _unit_loops(op, geometry) if generic and sketch.chance(0.5) else ""
+    terms = ["".join(letter for letter in term if letter not in folded) for term in op.terms]
+    source = sketch.operand(geometry.shape(terms[0]), left)
     # A pooling op uses only the shape of its window.
-    operands = [source, (sketch.empty if pools else sketch.input)(shapes[1], right)]
+    second = sketch.empty if op.family is Family.POOLING else sketch.operand
+    operands = [
+        _padded(sketch, op, source, terms[0], geometry),
+        second(geometry.shape(terms[1]), right),
+    ]
     if op.quantized:
-        operands += [_zero_point(sketch), _zero_point(sketch)]
-    operands.append(_accumulator(sketch, op, shapes[-1], accumulator))
-    unsigned = op.free_maps and not accumulator.is_float and sketch.chance(0.2)
-    return sketch.named(layout, operands, layout.maps(strides, dilations), unsigned=unsigned)
+        operands += [zero_point(sketch), zero_point(sketch)]
+    operands.append(_accumulator(sketch, op, terms[-1], geometry, accumulator))
+
+    windows = [geometry.windows[letter] for letter in op.windows]
+    maps = op.maps([x.stride for x in windows], [x.dilation for x in windows])
+    if not generic:
+        takes_cast = op.free_maps and not op.ignores_cast and not accumulator.is_float
+        return sketch.named(op, operands, maps, unsigned=takes_cast and sketch.chance(0.2))
+    body = op.body([sketch.type(operand).dtype for operand in operands])
+    if sketch.chance(0.3):
+        body = _one_operand_unsigned(sketch.rng, body)
+    reductions = [
+        x for x, letter in zip(op.reductions, op.loops, strict=True) if letter not in folded
+    ]
+    return sketch.structured("generic", operands, _without(op, maps, folded), reductions, body)
 
 
-def neutral(op: NamedOp, dtype: DType) -> float:
-    """The value that the op's reduction ignores."""
-    least, greatest = (-np.inf, np.inf) if dtype.is_float else dtype.limits
-    return {"max": least, "min": greatest, "minu": -1}.get(op.combiner, 0)
-
-
-def _draw_layout(rng: Random, op: NamedOp) -> NamedOp:
+def draw_layout(rng: Random, op: NamedOp) -> NamedOp:
     """An op that takes indexing maps, with its operands transposed or broadcast."""
+    if not op.free_maps:
+        return op
     if op.name == "contract":
-        batch, rows, columns = (
-            rng.choice(x) for x in (["", "", "b"], ["m", "m", "mi"], ["n", "nj"])
-        )
-        inner = rng.choice(["k", "k", "kl"])
-        terms = [batch + rows + inner, batch + inner + columns, batch + rows + columns]
-        if rng.random() < 0.7:
-            terms = ["".join(rng.sample(term, len(term))) for term in terms]
-        return replace(op, operands="{},{}->{}".format(*terms))
+        choices = ["", "", "b"], ["m", "m", "mi"], ["n", "nj"], ["k", "k", "kl"]
+        batch, rows, columns, inner = map(rng.choice, choices)
+        terms = batch + rows + inner, batch + inner + columns, batch + rows + columns
+        plain = replace(op, operands="{},{}->{}".format(*terms))
+        return replace(shuffled(rng, plain), order="")
     left, right, result = op.terms
     if "b" in result and rng.random() < 0.15:  # linalg lets no operand do both.
         left, right = rng.choice([(left[1:], right), (left, right[1:])])
@@ -103,53 +69,84 @@ def _draw_layout(rng: Random, op: NamedOp) -> NamedOp:
     return replace(op, operands=f"{left},{right}->{result}", order=op.loops)
 
 
-def _draw_sizes(rng: Random, op: NamedOp) -> dict[str, int]:
-    draws = _CONV_LOOPS if op.windows else _PACKED_LOOPS if "mmt4d" in op.name else _MATMUL_LOOPS
-    if op.family is Family.DEPTHWISE:
-        draws = draws | {"f": sizes.batch}
-    elif op.windows and not op.strided:
-        draws = draws | dict.fromkeys("dhw", sizes.wide)
-    loops = {letter: draws.get(letter, sizes.tile)(rng) for letter in op.loops}
-    channels = [letter for letter in op.loops if draws.get(letter) in (sizes.wide, sizes.deep)]
-    match weighted(rng, {"mixed": 6, "aligned": 2, "equal": 1, "small": 1, "point": 1}):
-        case "aligned":
-            loops |= {letter: sizes.aligned(rng) for letter in channels}
-        case "equal":  # Equal dims let a swap of two of them pass the verifier.
-            loops |= dict.fromkeys(channels, sizes.wide(rng))
-        case "small":
-            loops = {letter: min(size, rng.randint(1, 8)) for letter, size in loops.items()}
-        case "point":
-            loops |= {WINDOWS[window][0]: 1 for window in op.windows}
-    sizes.fit(rng, loops, [term.lower() for term in op.terms])
-    return loops
+def shuffled(rng: Random, op: NamedOp) -> NamedOp:
+    """The op with the dims of some of its operands, and perhaps its loops, in another order."""
+    *inputs, output, loops = (
+        "".join(rng.sample(letters, len(letters))) if rng.random() < 0.4 else letters
+        for letters in [*op.terms, op.loops]
+    )
+    return replace(op, operands=f"{','.join(inputs)}->{output}", order=loops)
 
 
-def _draw_steps(rng: Random, op: NamedOp, weights: dict[int, float]) -> list[int]:
-    if not op.strided:
-        return [1] * len(op.windows)
-    shared = weighted(rng, weights)
-    return [shared if rng.random() < 0.7 else weighted(rng, weights) for _ in op.windows]
-
-
-def _several(rng: Random, size: int) -> list[int]:
-    """The sizes of a dynamic extent: the one drawn, and others that split differently in tiles."""
-    others = [1, size + 1, max(1, size - 1), rng.randint(1, size), rng.randint(1, size)]
-    return [size, *rng.sample(others, RUNS - 1)]
-
-
-def _zero_point(sketch: Sketch) -> int:
+def zero_point(sketch: Sketch) -> int:
     if sketch.chance(0.35):
         return sketch.scalar_input(DType.I32)
-    value = sketch.rng.choice(
-        [0, -128, 127, sketch.rng.randint(-128, 127), sketch.rng.randint(1, 9)]
-    )
+    rng = sketch.rng
+    value = rng.choice([0, -128, 127, rng.randint(-128, 127), rng.randint(1, 9)])
     return sketch.scalar(value, DType.I32)
 
 
-def _accumulator(sketch: Sketch, op: NamedOp, shape: Sequence[Expr], dtype: DType) -> int:
-    match weighted(sketch.rng, {"neutral": 5, "constant": 1.5, "passed": 3.5}):
+def neutral(combiner: str, dtype: DType) -> float:
+    """The value that a reduction ignores."""
+    least, greatest = (-np.inf, np.inf) if dtype.is_float else dtype.limits
+    return {"max": least, "min": greatest, "minu": -1}.get(combiner, 0)
+
+
+def vector(sketch: Sketch, size: Expr, dtype: DType) -> int:
+    """A bias: an argument, or a constant of small numbers."""
+    if isinstance(size, int) and sketch.chance(0.4):
+        return sketch.constant([sketch.rng.randint(-9, 9) or 1 for _ in range(size)], dtype)
+    return sketch.input([size], dtype)
+
+
+def _padded(sketch: Sketch, op: NamedOp, source: int, term: str, geometry: Geometry) -> int:
+    windows = [geometry.windows.get(letter) for letter in term]
+    low, high = [x.low if x else 0 for x in windows], [x.high if x else 0 for x in windows]
+    if not any(low + high):
+        return source
+    dtype = sketch.type(source).dtype
+    fill = neutral(op.combiner, dtype) if sketch.chance(0.8) else sketch.rng.randint(-3, 3)
+    return sketch.pad(source, low, high, sketch.scalar(fill, dtype))
+
+
+def _accumulator(sketch: Sketch, op: NamedOp, term: str, geometry: Geometry, dtype: DType) -> int:
+    shape = geometry.shape(term)
+    channel = next((term.index(letter) for letter in "fcnm" if letter in term), None)
+    match weighted(sketch.rng, {"neutral": 6, "constant": 1, "bias": 1.5, "passed": 2.5}):
         case "neutral":
-            return sketch.fill(shape, neutral(op, dtype), dtype)
+            return sketch.fill(shape, neutral(op.combiner, dtype), dtype)
         case "constant" if op.combiner == "add":
             return sketch.fill(shape, sketch.rng.choice([-3, -1, 1, 2, 7]), dtype)
-    return sketch.input(shape, dtype)
+        case "bias" if channel is not None and len(shape) > 1:
+            operands = vector(sketch, shape[channel], dtype), sketch.empty(shape, dtype)
+            maps = (loop(channel),), identity_map(len(shape))
+            name = sketch.rng.choice(["broadcast", "generic"])
+            return sketch.structured(name, operands, maps, [False] * len(shape), Element(0, dtype))
+    return sketch.operand(shape, dtype)
+
+
+def _unit_loops(op: NamedOp, geometry: Geometry) -> str:
+    sliding = {letter for window in op.windows for letter in WINDOWS[window]}
+    return "".join(x for x in op.loops if geometry.dims[x] == 1 and x not in sliding)
+
+
+def _without(op: NamedOp, maps: Sequence[IndexingMap], folded: str) -> list[IndexingMap]:
+    """The maps with the `folded` loops, and the dims that they index, taken out."""
+    kept = [f"d{number}" for number, letter in enumerate(op.loops) if letter not in folded]
+    renumbered = {name: loop(number) for number, name in enumerate(kept)}
+    return [
+        tuple(substitute(index, renumbered) for index in indexing if variables(index) <= {*kept})
+        for indexing in maps
+    ]
+
+
+def _one_operand_unsigned(rng: Random, body: Scalar) -> Scalar:
+    operand = rng.randrange(2)
+
+    def change(step: Scalar) -> Scalar:
+        match step:
+            case Apply("arith.extsi", (Element(number) as element,)) if number == operand:
+                return scalar.cast(element, step.dtype, unsigned=True)
+        return step
+
+    return scalar.rewrite(body, change)

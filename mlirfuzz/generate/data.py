@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import ceil, isqrt, log2, prod
+from math import ceil, inf, isqrt, log2, prod
 from random import Random
 
 import numpy as np
 
 from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.model import Extents, Program, Structured
@@ -20,21 +21,38 @@ class Style(Enum):
     WIDE = auto()
     """One input fills its mantissa and the rest are tiny, so that lost precision shows."""
     EDGES = auto()
-    """As `WIDE` on another input, with integers at the ends of their range."""
+    """As `WIDE` on another input, with floats where rounding ties or carries, now and then an
+    infinity or a NaN, and integers at the ends of their range."""
 
 
 @dataclass(frozen=True)
-class _Sum:
-    """A float sum that an input feeds: the bits that keep it exact, and its number of terms."""
+class _Fate:
+    """What becomes of a value on its way to the results.
 
-    precision: int
-    terms: int
+    `precision` and `terms` are those of the tightest float sum that it feeds. `greatest` is the
+    range of the narrowest float type that it passes through. A value that is `quantized` is
+    scaled for a size that was chosen on `DENSE` inputs.
+    """
+
+    precision: float = inf
+    terms: int = 0
+    greatest: float = inf
+    quantized: bool = False
+
+    def __and__(self, other: "_Fate") -> "_Fate":
+        return _Fate(
+            min(self.precision, other.precision),
+            max(self.terms, other.terms),
+            min(self.greatest, other.greatest),
+            self.quantized or other.quantized,
+        )
 
 
-# Bits held back on each try, for graphs in which sums feed sums.
-_MARGINS = (0, 2, 6, 10)
-# The terms of a sum that are not zero when one operand is wide.
-_SPARSE_TERMS = 3
+# Bits held back on each try, for graphs in which one inexact step feeds another.
+_MARGINS = (0, 3, 7, 12, 17)
+# The terms of a sum that are not zero when one operand is wide. An edge survives only few.
+_SPARSE_TERMS = {Style.WIDE: 3.0, Style.EDGES: 2.0}
+_NON_FINITE_SHARE = 0.15
 
 
 def draw_inputs(
@@ -42,23 +60,26 @@ def draw_inputs(
 ) -> tuple[list[Array], list[Expected]]:
     """Inputs and their reference, which is exact wherever some small inputs make it so."""
     numbers = np.random.default_rng(rng.getrandbits(64))
-    types = program.input_types
-    sums = _sums_fed(program, extents)
+    types, fates = program.input_types, _fates(program, extents)
     tensors = [number for number, type_ in enumerate(types) if type_.shape] or [0]
     widest = tensors[(style is Style.EDGES) % len(tensors)]
+    non_finite = style is Style.EDGES and rng.random() < _NON_FINITE_SHARE
     tries = []
     for margin in _MARGINS:
         inputs = []
         for number, (type_, place) in enumerate(zip(types, program.inputs, strict=True)):
-            shape, dtype = type_.sized(extents), type_.dtype
-            if sums[place] is None and not dtype.is_float:
-                values = _integers(numbers, shape, dtype, style)
-            else:
-                fed = sums[place] or _Sum(dtype.precision, 0)
-                fed = _Sum(max(fed.precision - margin, 3), fed.terms)
-                draw = _dense if style is Style.DENSE else _wide if number == widest else _sparse
-                values = draw(numbers, shape, dtype, fed)
-            inputs.append(np.asarray(values).astype(dtype.numpy))
+            draw = _Draw(numbers, type_.sized(extents), type_.dtype, fates[place], margin)
+            array = np.asarray(draw.values(style, widest=number == widest), order="C").astype(
+                type_.dtype.numpy
+            )
+            if (
+                non_finite
+                and not margin
+                and type_.dtype.is_float
+                and type_.dtype.bits > 8 < array.size
+            ):
+                array.flat[rng.randrange(array.size)] = rng.choice([inf, -inf, np.nan])
+            inputs.append(array)
         expected = evaluate(program, inputs)
         inexact = sum(np.count_nonzero(x.radius) for x in expected if x.radius is not None)
         tries.append((inexact, inputs, expected))
@@ -67,66 +88,111 @@ def draw_inputs(
     return min(tries, key=lambda attempt: attempt[0])[1:]
 
 
-def _sums_fed(program: Program, extents: Extents) -> list[_Sum | None]:
-    """For each node, the tightest of the float sums that its value reaches."""
-    fed: list[_Sum | None] = [None] * len(program.nodes)
+def _fates(program: Program, extents: Extents) -> list[_Fate]:
+    fates = [_Fate()] * len(program.nodes)
     for place, node in reversed(list(enumerate(program.nodes))):
-        if isinstance(node, Structured) and any(node.reductions):
-            sizes = node.loop_sizes(program.operand_shapes(node))
-            terms = prod(
-                substitute(x, extents) for x, r in zip(sizes, node.reductions, strict=True) if r
-            )
-            for step in node.yields:
-                if isinstance(step, Apply) and step.op == "arith.addf":
-                    fed[place] = _tightest(fed[place], _Sum(step.dtype.precision, terms))
+        if isinstance(node, Structured):
+            fates[place] &= _fate_within(node, program, extents)
         for operand in node.operands:
-            fed[operand] = _tightest(fed[operand], fed[place])
-    return fed
+            fates[operand] &= fates[place]
+    return fates
 
 
-def _tightest(a: _Sum | None, b: _Sum | None) -> _Sum | None:
-    return _Sum(min(a.precision, b.precision), max(a.terms, b.terms)) if a and b else a or b
+def _fate_within(op: Structured, program: Program, extents: Extents) -> _Fate:
+    sizes = zip(op.loop_sizes(program.operand_shapes(op)), op.reductions, strict=True)
+    terms = prod(substitute(size, extents) for size, reduces in sizes if reduces)
+    fate = _Fate()
+    for step in (x for x in scalar.walk(*op.yields) if isinstance(x, Apply)):
+        if step.op == "arith.addf" and any(op.reductions):
+            fate &= _Fate(step.dtype.precision, terms)
+        if step.dtype.is_float:
+            fate &= _Fate(greatest=step.dtype.limits[1])
+        fate &= _Fate(quantized=step.op.startswith("arith.fpto"))
+    return fate
 
 
-def _integers(
-    numbers: np.random.Generator, shape: tuple[int, ...], dtype: DType, style: Style
-) -> Array:
-    least, greatest = map(int, dtype.limits)
-    if style is Style.WIDE:
-        least, greatest = max(least, -9), min(greatest, 9)
-    values = numbers.integers(least, greatest, shape, endpoint=True)
-    if style is Style.EDGES:
-        edges = numbers.choice([least, least, least + 1, greatest, greatest, -1], shape)
-        return np.where(numbers.random(shape) < 0.7, edges, values)
-    return np.asarray(values)
+class _Draw:
+    """The values of one input."""
 
+    def __init__(
+        self,
+        numbers: np.random.Generator,
+        shape: tuple[int, ...],
+        dtype: DType,
+        fate: _Fate,
+        margin: int,
+    ) -> None:
+        self.numbers, self.shape, self.dtype, self.fate = numbers, shape, dtype, fate
+        self.margin = margin
+        # The bits that a sum of it may take.
+        self.bits = max(
+            int(dtype.precision if fate.precision == inf else fate.precision) - margin, 3
+        )
 
-def _signed(
-    numbers: np.random.Generator, shape: tuple[int, ...], most: int, density: float
-) -> Array:
-    """Whole numbers of either sign up to `most`, of which about `density` are not zero."""
-    values = numbers.integers(1, most, shape, endpoint=True)
-    chance = numbers.random(shape)
-    return np.where(chance < density / 2, values, np.where(chance < density, -values, 0))
+    def values(self, style: Style, *, widest: bool) -> Array:
+        if self.fate.quantized:
+            style = Style.DENSE
+        if not self.dtype.is_float and self.fate.precision == inf:
+            return self.integers(style)
+        if style is Style.DENSE:
+            return self.dense()
+        if widest:
+            return self.wide(edges=style is Style.EDGES)
+        return self.signed(1, _SPARSE_TERMS[style] / max(self.fate.terms, 1))
 
+    def integers(self, style: Style) -> Array:
+        least, greatest = map(int, self.dtype.limits)
+        if self.fate.greatest < inf:  # It ends up in a float, as a quantized value does.
+            most = 2 ** max(2, 7 - self.margin // 2)
+            least, greatest = max(least, -most), min(greatest, most - 1)
+        if style is Style.WIDE:
+            least, greatest = max(least, -9), min(greatest, 9)
+        own = np.int64 if self.dtype.bits > 16 else np.int16
+        values = self.numbers.integers(least, greatest, self.shape, own, endpoint=True)
+        if style is Style.EDGES:
+            edges = np.array([least, least, least + 1, greatest, greatest, -1], own)
+            picks = self.numbers.integers(0, 9, self.shape, np.int8)
+            return np.where(picks < len(edges), edges[picks % len(edges)], values)
+        return np.asarray(values)
 
-def _dense(numbers: np.random.Generator, shape: tuple[int, ...], dtype: DType, fed: _Sum) -> Array:
-    room = 2**fed.precision // (fed.terms + 1)
-    most = min(max(isqrt(room), 2), 2 ** min(dtype.precision, 6) - 1) or 1
-    values = _signed(
-        numbers, shape, most, min(1.0, (2**fed.precision / (fed.terms + 1) / 5) ** 0.5)
-    )
-    # Scales that differ between the inputs use up bits: up to three times the greatest exponent.
-    reach = min((room // most**2).bit_length() // 4, 3) if dtype.is_float and dtype.bits > 8 else 0
-    return np.asarray(values * 2.0 ** numbers.integers(-reach, reach, endpoint=True))
+    def dense(self) -> Array:
+        terms = self.fate.terms + 1
+        room = 2**self.bits / terms
+        # A typical sum is the square root of its length times a typical product.
+        in_range = min(self.fate.greatest, 2.0**64) / terms**0.5 / 2
+        most = max(2, min(isqrt(int(min(room, in_range))), 2 ** min(self.dtype.precision, 6) - 1))
+        values = self.signed(most, (room / 5) ** 0.5)
+        if not self.dtype.is_float or self.dtype.bits == 8 or self.fate.quantized:
+            return values
+        # Scales that differ between the inputs use up bits: up to three times the exponent.
+        reach = min(int(min(room, in_range) / most**2).bit_length() // 4, 3)
+        return np.multiply(
+            values, 2.0 ** self.numbers.integers(-reach, reach + 1), dtype=np.float32
+        )
 
+    def wide(self, *, edges: bool) -> Array:
+        headroom = ceil(log2(min(self.fate.terms + 1, 12)))
+        bits = max(1, min(self.dtype.precision, self.bits - headroom))
+        values = self.signed(2**bits - 1, 1)
+        if edges and bits > 2:
+            # Just under and just over a power of two, by one or three of a smaller power.
+            top = self.numbers.integers(2, bits, self.shape, np.int8)
+            step = np.ldexp(1.0, (self.numbers.random(self.shape) ** 2 * (top - 1)).astype(np.int8))
+            offsets = self.numbers.choice(np.array([-1, -1, 1, 3], np.int8), self.shape)
+            values = np.sign(values) * (np.ldexp(1.0, top) + offsets * step)
+        if not self.dtype.is_float:
+            return values
+        # Sums stay within the narrowest type's range, but for a few that overflow to infinity.
+        greatest = min(self.fate.greatest, self.dtype.limits[1])
+        excess = bits + (1 if edges and greatest > 2**15.9 else headroom + 1) - int(log2(greatest))
+        return values * 2.0**-excess if excess > 0 else values
 
-def _wide(numbers: np.random.Generator, shape: tuple[int, ...], dtype: DType, fed: _Sum) -> Array:
-    headroom = ceil(log2(min(fed.terms + 1, 4 * _SPARSE_TERMS)))
-    return _signed(
-        numbers, shape, 2 ** max(1, min(dtype.precision, fed.precision - headroom)) - 1, 1
-    )
-
-
-def _sparse(numbers: np.random.Generator, shape: tuple[int, ...], dtype: DType, fed: _Sum) -> Array:
-    return _signed(numbers, shape, 1, min(1.0, _SPARSE_TERMS / max(fed.terms, 1)))
+    def signed(self, most: int, density: float) -> Array:
+        """Whole numbers of either sign up to `most`, of which about `density` are not zero."""
+        own = np.int64 if most >> 31 else np.int32
+        values = np.asarray(self.numbers.integers(1, most, self.shape, own, endpoint=True))
+        chance = self.numbers.random(self.shape, np.float32)
+        values *= (chance < density) * np.where(
+            chance < min(density, 1) / 2, np.int8(1), np.int8(-1)
+        )
+        return values

@@ -1,21 +1,42 @@
 """A program being drawn, with the sizes at which its dynamic extents will run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from math import prod
 from random import Random
+from typing import TypeAlias
 
-from mlirfuzz.program.affine import Expr, name_of, substitute, variable
+from mlirfuzz.generate.data import Style, draw_inputs
+from mlirfuzz.generate.menu import Menu
+from mlirfuzz.program import scalar
+from mlirfuzz.program.affine import Expr, loop, name_of, substitute, variable
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.edit import normalize
+from mlirfuzz.program.model import Extents, Input, Program, Shape, Type
+from mlirfuzz.program.scalar import Element, LoopIndex, Scalar
+from mlirfuzz.program.shapes import extents_of
 
 RUNS = 3
 """The input sets of a case. Each has its own sizes for the dynamic extents."""
 
+Producer: TypeAlias = Callable[["Sketch", Shape, DType], int | None]
+"""Adds ops that give a tensor of a shape and type, or returns `None` if it cannot."""
+Consumer: TypeAlias = Callable[["Sketch", int], int | None]
+"""Adds ops that use a tensor and returns their result, or `None` if it cannot."""
+Along: TypeAlias = tuple[int, Sequence[int | None]]
+"""An operand of an elementwise op, with the result's axis for each of its own (`None`: size 1)."""
+
 
 class Sketch(Builder):
-    def __init__(self, rng: Random) -> None:
+    """`producers` are those switched on for this program, and `steps` the ops still to come."""
+
+    def __init__(self, rng: Random, menu: Menu) -> None:
         super().__init__()
         self.rng = rng
+        self.menu = menu
         self.extents: list[dict[str, int]] = [{} for _ in range(RUNS)]
+        self.producers: list[Producer] = []
+        self.steps = 0
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -30,9 +51,60 @@ class Sketch(Builder):
     def sizes(self, dim: Expr) -> list[int]:
         return [substitute(dim, extents) for extents in self.extents]
 
+    def elements(self, shape: Sequence[Expr]) -> int:
+        return prod(max(self.sizes(dim)) for dim in shape)
+
     def input(self, shape: Sequence[Expr], dtype: DType) -> int:
         """An argument. A dim that is worked out from extents becomes an extent of its own."""
         dims = [
             x if isinstance(x, int) or name_of(x) else self.extent(self.sizes(x)) for x in shape
         ]
         return super().input(dims, dtype)
+
+    def operand(self, shape: Sequence[Expr], dtype: DType) -> int:
+        """A tensor to feed an op: what one of the producers makes, or else an argument."""
+        if self.steps and self.producers and self.chance(0.5):
+            self.steps -= 1
+            made = self.rng.choice(self.producers)(self, tuple(shape), dtype)
+            if made is not None:
+                return made
+            self.steps += 1
+        return self.input(shape, dtype)
+
+    def elementwise(
+        self,
+        shape: Sequence[Expr],
+        operands: Sequence[int | Along],
+        body: Callable[..., Scalar],
+        captures: Sequence[int] = (),
+    ) -> int:
+        """A generic op of `body`, which takes an element of each operand.
+
+        In the body a `LoopIndex` stands for an axis of the result. The loops may be in any order.
+        """
+        axes = range(len(shape))
+        order = self.rng.sample(axes, len(axes)) if self.chance(0.1) else axes
+        along: list[Along] = [(x, axes) if isinstance(x, int) else x for x in operands]
+        step = body(*(Element(n, self.type(x).dtype) for n, (x, _) in enumerate(along)))
+        step = scalar.rewrite(
+            step, lambda x: LoopIndex(order[x.loop]) if isinstance(x, LoopIndex) else x
+        )
+        along.append((self.empty(shape, step.dtype), axes))
+        maps = [tuple(0 if x is None else loop(order[x]) for x in own) for _, own in along]
+        values = [*(value for value, _ in along), *captures]
+        return self.structured("generic", values, maps, [False] * len(shape), step)
+
+    def draft(self, *results: int) -> tuple[Program, list[Extents]]:
+        """The program of these results, and its extents in each run."""
+        # A slice or a broadcast may use an extent that no operand has. Unneeded ones drop out.
+        carriers = [Input(Type((variable(x),), self.menu.dtypes[0]), ()) for x in self.extents[0]]
+        drawn = Program((*self.nodes, *carriers), results)
+        program, kept = normalize(drawn)
+        types = [drawn.input_types[number] for number in kept]
+        return program, [extents_of(program, [x.sized(run) for x in types]) for run in self.extents]
+
+    def sample(self, value: int) -> Array:
+        """What `value` comes to on typical inputs, by which to choose a scale or a threshold."""
+        program, extents = self.draft(value)
+        [expected] = draw_inputs(self.rng, program, extents[0], Style.DENSE)[1]
+        return expected.value.astype(float)

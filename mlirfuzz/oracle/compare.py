@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlirfuzz.oracle.evaluate import Expected
+from mlirfuzz.oracle.pattern import describe
 from mlirfuzz.program.dtypes import Array
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The wrong elements of one result, and the first of them."""
+    """The wrong elements of one result: the first of them, and what they have in common."""
 
     result: int
     wrong: int
@@ -19,12 +20,13 @@ class Difference:
     index: tuple[int, ...]
     expected: str
     got: str
+    pattern: str = ""
 
     def __str__(self) -> str:
         where = f"[{', '.join(map(str, self.index))}]" if self.index else ""
         return (
             f"result {self.result}{where}: expected {self.expected}, got {self.got};"
-            f" {self.wrong} of {self.total} elements wrong"
+            f" {self.wrong} of {self.total} elements wrong{': ' * bool(self.pattern)}{self.pattern}"
         )
 
 
@@ -51,8 +53,9 @@ def compare(expected: Sequence[Expected], got: Sequence[Array]) -> Difference | 
             index = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
             radius = 0 if reference.radius is None else reference.radius[index]
             wanted = f"{value[index].item()}" + (f" ± {radius:.3g}" if radius else "")
-            count = int(wrong.sum())
-            return Difference(number, count, value.size, index, wanted, f"{array[index].item()}")
+            count, found = int(wrong.sum()), f"{array[index].item()}"
+            pattern = describe(wrong, value, array)
+            return Difference(number, count, value.size, index, wanted, found, pattern)
     return None
 
 

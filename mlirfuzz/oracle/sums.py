@@ -92,7 +92,9 @@ class Summation:
         for x in factors:
             arguments += [x.squeeze(), [axis for axis, size in enumerate(x.shape) if size > 1]]
         kept = [axis for axis, size in enumerate(shape) if size > 1 and axis not in self.reduced]
-        total = np.einsum(*arguments, kept, optimize=self.blas and len(factors) > 1)
+        # Optimizing may add terms before it multiplies them, which an infinity does not allow.
+        fast = self.blas and len(factors) > 1 and all(np.isfinite(x).all() for x in factors)
+        total = np.einsum(*arguments, kept, optimize=fast)
         repeats = prod(size for axis, size in self.reduced.items() if shape[axis] == 1)
         result_shape = [size if axis in kept else 1 for axis, size in enumerate(shape)]
         return np.asarray(total * repeats).reshape(result_shape)

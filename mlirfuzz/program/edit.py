@@ -42,7 +42,8 @@ def normalize(program: Program) -> tuple[Program, list[int]]:
     for result in program.results:
         visit(result)
     needed = _needed_inputs(program, set(order))
-    inputs = [place for place in dict.fromkeys([*order, *needed]) if place in needed]
+    # Those that only supply an extent go first: old runtimes crash if the last one is unused.
+    inputs = [x for x in needed if x not in order] + [x for x in order if x in needed]
     pruned = _keep(program, dict.fromkeys([*inputs, *order]))
     renamed: dict[str, Expr] = {
         name: variable(f"s{number}") for number, name in enumerate(extent_names(pruned))

@@ -1,7 +1,7 @@
 """Flag sets: named lists of flags, each with the programs whose code it can change."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from importlib import resources
 from pathlib import Path
@@ -9,7 +9,8 @@ from pathlib import Path
 import msgspec
 
 from mlirfuzz.errors import UserError
-from mlirfuzz.program.model import Program
+from mlirfuzz.program.affine import variables
+from mlirfuzz.program.model import Program, Structured
 from mlirfuzz.toolchain.flags import Flags
 
 DEFAULT = "default"
@@ -28,7 +29,7 @@ class FlagSet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def affects(self, program: Program) -> bool:
         dtypes = (node.type.dtype for node in program.nodes)
-        return _any_match(program.op_names, self.ops) and _any_match(dtypes, self.dtypes)
+        return _any_match(_op_names(program), self.ops) and _any_match(dtypes, self.dtypes)
 
 
 class _Catalog(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,6 +46,15 @@ def flag_sets(family: str, files: Iterable[Path] = ()) -> dict[str, FlagSet]:
             raise UserError(f"{file}: {error}") from error
         found |= {x.name: x for x in catalog.sets if _any_match([family], x.targets)}
     return found
+
+
+def _op_names(program: Program) -> Iterator[str]:
+    """A generic op that reduces several inputs also goes by what it amounts to."""
+    yield from program.op_names
+    for op in program.nodes:
+        if isinstance(op, Structured) and op.name == "generic" and any(op.reductions):
+            sliding = any(len(variables(index)) > 1 for indexing in op.maps for index in indexing)
+            yield from ["conv_generic" if sliding else "matmul_generic"] * (op.input_count > 1)
 
 
 def _any_match(names: Iterable[str], globs: tuple[str, ...]) -> bool:

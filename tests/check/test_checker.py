@@ -6,7 +6,8 @@ import pytest
 from mlirfuzz.check.case import Case, draw_case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.generate.programs import draw_program, select
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.affine import variable
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.registry import find_target

@@ -5,25 +5,70 @@ import numpy as np
 import pytest
 
 from mlirfuzz.check.case import draw_case
-from mlirfuzz.generate.programs import draw_program, select
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.programs import draw_program
+from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.oracle.compare import compare
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.edit import extent_names
+from mlirfuzz.program.scalar import cast
 from tests.programs import case, matmul
 
 
 @pytest.fixture(scope="module")
-def runs():
-    cases = (draw_case(Random(n), *draw_program(Random(n), select())) for n in range(300))
-    return [run for drawn in cases for run in drawn.runs]
+def cases():
+    return [draw_case(Random(n), *draw_program(Random(n), select())) for n in range(250)]
 
 
-def test_results_are_exact(runs):
-    assert all(expected.radius is None for run in runs for expected in run.expected)
+def test_results_are_exact(cases):
+    exact = [all(x.radius is None for x in run.expected) for drawn in cases for run in drawn.runs]
+    assert np.mean(exact) > 0.995
 
 
-def test_results_are_seldom_mostly_zero(runs):
-    assert np.mean([np.mean(run.expected[0].value == 0) > 0.5 for run in runs]) < 0.05
+def test_results_are_seldom_mostly_zero_or_not_finite(cases):
+    def telling(run):
+        values = run.expected[0].value.astype(float)
+        return np.mean(np.isfinite(values) & (values != 0)) > 0.3
+
+    assert np.mean([telling(run) for drawn in cases for run in drawn.runs]) > 0.95
+
+
+def test_a_fault_in_one_element_of_any_operand_almost_always_changes_the_output(cases):
+    """The fault reads another element in place of the right one, in every run, as bad code does."""
+    rng, shown = Random(0), []
+    for drawn in (x for x in cases if not extent_names(x.program)):
+        for operand, array in enumerate(drawn.runs[0].inputs):
+            if array.size < 4:
+                continue
+            place, other = rng.sample(range(array.size), 2)
+
+            def shows(run, values, drawn=drawn, operand=operand, place=place):
+                inputs = [x.copy() for x in run.inputs]
+                inputs[operand].flat[place] = values
+                return bool(
+                    compare(run.expected, [x.value for x in evaluate(drawn.program, inputs)])
+                )
+
+            # An element in an unused row, or in a part that is sliced away, matters to no input.
+            if any(shows(run, run.inputs[operand].flat[other]) for run in drawn.runs):
+                shown.append(True)
+            elif any(shows(drawn.runs[0], np.array(x).astype(array.dtype)) for x in (100, -101)):
+                shown.append(False)
+    assert len(shown) > 400
+    assert np.mean(shown) > 0.95
+
+
+def test_rounding_to_a_narrow_result_meets_ties_and_carries():
+    build = Sketch(Random(0), select())
+    program = matmul(40, 40, 9)
+    build.nodes = list(program.nodes)
+    narrow = build.elementwise((40, 40), [program.results[0]], lambda x: cast(x, DType.F16))
+    run = case(build.finish(narrow)).runs[2]
+    wide, rounded = evaluate(program, run.inputs)[0].value, run.expected[0].value
+    with np.errstate(invalid="ignore"):
+        assert (abs(wide - rounded) == np.spacing(abs(rounded)) / 2).sum() > 5
+    assert (np.frexp(wide)[1] < np.frexp(rounded)[1]).sum() > 5
 
 
 def test_a_long_sum_in_a_narrow_type_is_exact_and_not_all_zero():

@@ -4,8 +4,8 @@ import pytest
 from iree.compiler import ir
 
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.programs import draw_program, select
-from mlirfuzz.generate.types import OPERAND_TYPES
+from mlirfuzz.generate.menu import OPERAND_TYPES, STORAGE_TYPES, select
+from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program import model
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.render import render
@@ -15,7 +15,7 @@ from mlirfuzz.toolchain.probe import lacking_spellings
 
 @pytest.fixture(scope="module")
 def drawn():
-    return [draw_program(Random(seed), select()) for seed in range(2000)]
+    return [draw_program(Random(seed), select()) for seed in range(3000)]
 
 
 def test_every_program_verifies_and_is_in_bounds_at_every_size(drawn, iree):
@@ -26,8 +26,15 @@ def test_every_program_verifies_and_is_in_bounds_at_every_size(drawn, iree):
 
 
 def test_every_op_and_operand_type_is_drawn(drawn):
-    assert {name for program, _ in drawn for name in program.op_names} >= NAMED_OPS.keys()
-    assert {x.dtype for program, _ in drawn for x in program.input_types} >= set(OPERAND_TYPES)
+    assert {name for program, _ in drawn for name in program.op_names} >= {
+        *NAMED_OPS,
+        *["generic", "transpose", "broadcast", "pad", "slice", "insert", "concat", "reshape"],
+        *["pack", "unpack"],
+    }
+    assert {x.dtype for program, _ in drawn for x in program.input_types} >= {
+        *OPERAND_TYPES,
+        *STORAGE_TYPES,
+    }
 
 
 def test_unused_rows_and_uneven_pads_occur(drawn):
@@ -55,7 +62,7 @@ def test_ops_and_dtypes_select():
         program, _ = draw_program(Random(seed), menu)
         names = {name for name in program.op_names if name in NAMED_OPS}
         assert names and names <= {"conv_2d_ngchw_gfchw", "conv_2d_ngchw_gfchw_q"}
-        assert program.input_types[0].dtype == "i8"
+        assert {node.type.dtype for node in program.nodes} <= {"i8", "i32"}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from mlirfuzz.generate.data import Style, draw_inputs
-from mlirfuzz.generate.programs import draw_program, select
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.oracle import structured
 from mlirfuzz.oracle.compare import compare, wrong_elements
 from mlirfuzz.oracle.evaluate import Expected, evaluate

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mlirfuzz.generate.programs import draw_program, select
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import name_of, variable
 from mlirfuzz.program.build import Builder, identity_map

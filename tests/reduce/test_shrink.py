@@ -6,7 +6,8 @@ from iree.compiler import ir
 
 from mlirfuzz.check.case import draw_case
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.generate.programs import draw_program, select
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import is_valid

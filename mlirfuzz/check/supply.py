@@ -1,0 +1,84 @@
+"""The cases of a sweep: from the generator, from the user's shapes, or from their templates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from mlirfuzz.check.batch import CASES_PER_MODULE
+from mlirfuzz.check.case import Case, Judge, draw_case
+from mlirfuzz.check.load import Given, load_case
+from mlirfuzz.errors import UserError
+from mlirfuzz.generate.descriptors import read_problems
+from mlirfuzz.generate.menu import Menu, select
+from mlirfuzz.generate.programs import draw_program
+from mlirfuzz.generate.user_templates import case_templates, expand, read_templates
+from mlirfuzz.program.model import Program
+from mlirfuzz.toolchain.probe import lacking_spellings
+from mlirfuzz.toolchain.process import scratch
+from mlirfuzz.toolchain.releases import Iree
+
+# The elements of their largest tensors that the cases in one worker may have between them. A case
+# with more than this has a single input set.
+_ELEMENTS_AT_ONCE = 1 << 22
+_CASES_PER_SHAPE = 6
+
+
+def open_menu(
+    iree: Iree,
+    ops: Sequence[str] = (),
+    dtypes: Sequence[str] = (),
+    shapes: Path | None = None,
+    templates: Path | None = None,
+) -> Menu:
+    """The menu that a sweep's options describe. Files that cannot be used are refused at once."""
+    if shapes and templates:
+        raise UserError("--shapes and --templates cannot be used together")
+    menu = replace(
+        select(ops, dtypes, lacking_spellings(iree)),
+        problems=read_problems(shapes) if shapes else (),
+        templates=read_templates(templates) if templates else (),
+    )
+    for index in range(len(case_templates(menu.templates))):
+        supply_case(Random(0), menu, index, iree)
+    return menu
+
+
+def supply_case(rng: Random, menu: Menu, index: int, iree: Iree) -> Case:
+    """Case number `index`. The user's shapes or templates take turns."""
+    if names := case_templates(menu.templates):
+        return _from_template(rng, menu, names[index % len(names)], iree)
+    program, extents = draw_program(rng, menu, index)
+    large = menu.problems and menu.problems[index % len(menu.problems)].elements > _ELEMENTS_AT_ONCE
+    return draw_case(rng, program, extents[:1] if large else extents)
+
+
+def supply_program(rng: Random, menu: Menu, index: int, iree: Iree) -> Program:
+    """The program of `supply_case`, without the cost of its inputs where that can be spared."""
+    program = supply_case(rng, menu, index, iree).program if menu.templates else None
+    return program or draw_program(rng, menu, index)[0]
+
+
+def cases_at_once(menu: Menu) -> int:
+    """How many cases one worker may hold in memory together."""
+    largest = max((problem.elements for problem in menu.problems), default=1)
+    return max(1, min(CASES_PER_MODULE, _ELEMENTS_AT_ONCE // largest))
+
+
+def usual_count(menu: Menu) -> int | None:
+    """The cases that cover the user's shapes and some neighbours of each, if there are shapes."""
+    return _CASES_PER_SHAPE * len(menu.problems) or None
+
+
+def _from_template(rng: Random, menu: Menu, name: str, iree: Iree) -> Case:
+    text = expand(rng, menu, name)
+    with scratch() as folder:
+        (folder / "drawn.mlir").write_text(text)
+        try:
+            case, _ = load_case(folder / "drawn.mlir", Given(iree=iree))
+        except UserError as error:
+            reason = str(error).replace(f"{folder}/", "")
+            raise UserError(f"template {name} gave IR that cannot be used: {reason}") from error
+    if case.judge is not Judge.NUMPY:
+        raise UserError(f"template {name} gave IR that cannot be used: {case.notes[0]}")
+    return case

@@ -1,0 +1,207 @@
+"""Reading a `--shapes` file: benchdnn's problem descriptors and MIOpen's driver lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from mlirfuzz.errors import UserError
+from mlirfuzz.generate.problems import MOST_ELEMENTS, MOST_ITERATIONS, Direction, Problem, Window
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.named import WINDOWS
+
+_MATMUL = re.compile(r"(\d+(?:x\d+)+):(\d+(?:x\d+)+)(?::[\dx]+)?(?:_?n.*)?")
+_CONV_FIELD = re.compile(r"(g|mb|ic|oc|[ioksdp][dhw])(\d+)_*")
+_BENCHDNN_TYPES = {
+    "s8": "i8",
+    "u8": "i8",
+    "s32": "i32",
+    **{x: x for x in ("f16", "bf16", "f32", "f64")},
+}
+_BENCHDNN_DIRECTIONS = {
+    "FWD": Direction.FORWARD,
+    "BWD_D": Direction.BACKWARD_DATA,
+    "BWD_W": Direction.BACKWARD_WEIGHTS,
+}
+
+_MIOPEN_TYPES = {"conv": "f32", "convfp16": "f16", "convbfp16": "bf16", "convint8": "i8"}
+# Each option of MIOpenDriver that shapes a convolution: its letter, and its default.
+_MIOPEN_OPTIONS = {
+    "batchsize": ("n", "100"),
+    "in_channels": ("c", "3"),
+    "out_channels": ("k", "32"),
+    "group_count": ("g", "1"),
+    "spatial_dim": ("_", "2"),
+    "forw": ("F", "0"),
+    "mode": ("m", "conv"),
+    "pad_mode": ("z", "default"),
+    "in_layout": ("I", ""),
+    **{f"in_{x}": (letter, "32") for x, letter in zip("dhw", "!HW", strict=True)},
+    **{f"fil_{x}": (letter, "3") for x, letter in zip("dhw", "@yx", strict=True)},
+    **{f"conv_stride_{x}": (letter, "1") for x, letter in zip("dhw", "#uv", strict=True)},
+    **{f"pad_{x}": (letter, "0") for x, letter in zip("dhw", "$pq", strict=True)},
+    **{f"dilation_{x}": (letter, "1") for x, letter in zip("dhw", "^lj", strict=True)},
+}
+
+
+def read_problems(path: Path) -> tuple[Problem, ...]:
+    problems: list[Problem] = []
+    # As in benchdnn's batch files, an option holds until it is given again or reset.
+    options: dict[str, str] = {}
+    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").splitlines(), 1):
+        words = re.split(r"(?:^|\s)(?:#|//)", line)[0].replace('"', "").split()
+        try:
+            problems += map(_checked, _line(words, options))
+        except ValueError as error:
+            raise UserError(f"{path}:{number}: {error}") from error
+    if not problems:
+        raise UserError(f"{path} lists no shapes")
+    return tuple(problems)
+
+
+def _line(words: list[str], options: dict[str, str]) -> Iterator[Problem]:
+    if modes := [place for place, word in enumerate(words) if word in _MIOPEN_TYPES]:
+        yield _miopen(words[modes[0] :])
+        return
+    for word in words:
+        if word == "--reset":
+            options.clear()
+        elif word.startswith(("--batch", "--deconv")):
+            raise ValueError(f"{word} is not supported; list the convolutions themselves")
+        elif word.startswith("-"):
+            name, _, options[name] = word.partition("=")
+        elif not word.endswith(("benchdnn", "\\")):
+            yield _benchdnn(word, options)
+
+
+def _benchdnn(word: str, options: dict[str, str]) -> Problem:
+    matmul = _MATMUL.fullmatch(word)
+    problem = _matmul(matmul[1], matmul[2]) if matmul else _benchdnn_conv(word, options)
+    # A list such as `--dt=f32,bf16` leaves the choice open.
+    names = options.get("--dt", "").split(":")
+    if all(name in _BENCHDNN_TYPES for name in names[:2]):
+        left, right = (DType(_BENCHDNN_TYPES[x]) for x in (names * 2)[:2])
+        problem = replace(problem, dtypes=(left, right))
+    given = options.get("--dir", "")
+    directions = tuple(x for name, x in _BENCHDNN_DIRECTIONS.items() if name in given)
+    return replace(problem, directions=directions or problem.directions)
+
+
+def _matmul(source: str, weights: str) -> Problem:
+    (*left, m, k), (*right, inner, n) = ([int(x) for x in s.split("x")] for s in (source, weights))
+    if (
+        k != inner
+        or len(left) != len(right)
+        or any(a != b and 1 not in (a, b) for a, b in zip(left, right, strict=True))
+    ):
+        raise ValueError(f"{source} and {weights} cannot be multiplied")
+    if len(left) > 4:
+        raise ValueError("a matmul may have at most four batch dims")
+    batch = dict(zip("bauv", map(max, left, right), strict=False))
+    terms = (
+        "".join(x for x, size in zip(batch, sizes, strict=True) if size == batch[x])
+        for sizes in (left, right)
+    )
+    operands = "{}mk,{}kn->{}mn".format(*terms, "".join(batch))
+    return Problem(operands, batch | {"m": m, "n": n, "k": k}, {})
+
+
+def _benchdnn_conv(word: str, options: dict[str, str]) -> Problem:
+    text = word.partition("n")[0]  # The rest is its name.
+    fields = {name: int(value) for name, value in _CONV_FIELD.findall(text)}
+    if _CONV_FIELD.sub("", text).strip("_") or not {"ic", "oc"} <= fields.keys():
+        raise ValueError(
+            f"'{word[:60]}' is neither a benchdnn descriptor nor an MIOpen driver line"
+        )
+    axes = [axis for axis in "dhw" if f"i{axis}" in fields]
+    if not axes or not all(f"k{axis}" in fields for axis in axes):
+        raise ValueError(f"'{word[:60]}' lacks the size of its input or of its kernel")
+    # Sizes given for the height alone, or for the depth alone, hold for the later axes too.
+    later = "dhw"["dhw".index(axes[0]) :]
+    spatial = {}
+    for axis in later:
+        like = axis if axis in axes else axes[0]
+        size, kernel, stride = (
+            fields[f"i{like}"],
+            fields[f"k{like}"],
+            fields.get(f"s{like}", 1) or 1,
+        )
+        dilation = fields.get(f"d{like}", 0) + 1  # benchdnn counts the gaps.
+        span = (kernel - 1) * dilation + 1
+        output = (
+            fields.get(f"o{like}") or (size + 2 * fields.get(f"p{like}", 0) - span) // stride + 1
+        )
+        needed = (output - 1) * stride + span
+        low = fields.get(f"p{like}", max(0, needed - size) // 2)
+        # The pad is the same on both sides even where the last rows go unused.
+        window = Window(stride, dilation, low, max(low, needed - size - low))
+        spatial[axis.upper()] = size, output, kernel, window
+    batch = int(options["--mb"]) if options.get("--mb", "0").isdigit() and "--mb" in options else 0
+    return _conv(
+        batch or fields.get("mb", 2), fields.get("g", 1), fields["ic"], fields["oc"], spatial
+    )
+
+
+def _miopen(words: list[str]) -> Problem:
+    names = {f"-{letter}": name for name, (letter, _) in _MIOPEN_OPTIONS.items()}
+    given = {name: default for name, (_, default) in _MIOPEN_OPTIONS.items()}
+    if len(words) % 2 == 0 or not all(word.startswith("-") for word in words[1::2]):
+        raise ValueError("an option of this MIOpen driver line lacks its value")
+    given |= {names.get(x, x.lstrip("-")): y for x, y in zip(words[1::2], words[2::2], strict=True)}
+    if given["mode"] != "conv" or given["pad_mode"] != "default":
+        raise ValueError("only --mode conv and --pad_mode default are supported")
+
+    def number(name: str) -> int:
+        if not given[name].isdigit():
+            raise ValueError(f"--{name} is '{given[name]}', which is not a size")
+        return int(given[name])
+
+    spatial = {}
+    for axis in "dhw"[number("spatial_dim") != 3 :]:
+        size, kernel, stride, pad, dilation = (
+            number(f"{x}_{axis}") for x in ("in", "fil", "conv_stride", "pad", "dilation")
+        )
+        output = (size + 2 * pad - (kernel - 1) * dilation - 1) // max(stride, 1) + 1
+        spatial[axis.upper()] = size, output, kernel, Window(stride, dilation, pad, pad)
+    sizes = map(number, ("batchsize", "group_count", "in_channels", "out_channels"))
+    directions = tuple(x for bit, x in enumerate(Direction) if (number("forw") or 7) >> bit & 1)
+    dtype = DType(_MIOPEN_TYPES[words[0]])
+    return replace(
+        _conv(next(sizes), next(sizes), next(sizes), next(sizes), spatial),
+        directions=directions or tuple(Direction),
+        dtypes=(dtype, dtype),
+        channels_last=given["in_layout"].endswith("C"),
+    )
+
+
+def _conv(
+    batch: int,
+    groups: int,
+    channels: int,
+    filters: int,
+    spatial: dict[str, tuple[int, int, int, Window]],
+) -> Problem:
+    """`spatial` has for each window the size of the input, the output and the kernel."""
+    groups = groups or 1
+    if channels % groups or filters % groups:
+        raise ValueError(f"{channels} and {filters} channels do not divide into {groups} groups")
+    dims = {"n": batch, "g": groups, "c": channels // groups, "f": filters // groups}
+    for letter, (*sizes, _) in spatial.items():
+        dims |= dict(zip((letter, *WINDOWS[letter]), sizes, strict=True))
+    rows, kernel = "".join(spatial), "".join(WINDOWS[letter][1] for letter in spatial)
+    operands = f"ngc{rows},gfc{kernel}->ngf{rows.lower()}"
+    return Problem(operands, dims, {letter: sizes[-1] for letter, sizes in spatial.items()})
+
+
+def _checked(problem: Problem) -> Problem:
+    steps = (x for window in problem.windows.values() for x in (window.stride, window.dilation))
+    if min(*problem.dims.values(), *steps) < 1:
+        raise ValueError(
+            "this shape has a size or a stride of 0, or a kernel larger than its input"
+        )
+    if not problem.within_limits:
+        raise ValueError(
+            f"this shape is past the limit of {MOST_ELEMENTS:,} elements a tensor"
+            f" and {MOST_ITERATIONS:,} multiply-adds"
+        )
+    return problem

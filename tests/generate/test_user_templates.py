@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.check.supply import open_menu, supply_case
+from mlirfuzz.errors import UserError
+
+DOCS = (Path(__file__).parents[2] / "docs/generator.md").read_text()
+EXAMPLE = re.search(r"```jinja\n(.*?)```", DOCS, re.S)[1]
+
+
+def test_the_example_in_the_docs_gives_varied_cases_that_pass(tmp_path, checker):
+    (tmp_path / "my gram.mlir.j2").write_bytes(EXAMPLE.replace("\n", "\r\n").encode())
+    menu = open_menu(checker.iree, dtypes=["f16", "i8"], templates=tmp_path)
+    cases = [supply_case(Random(n), menu, n, checker.iree) for n in range(12)]
+    types = [case.program.input_types[0] for case in cases]
+    assert {x.dtype for x in types} == {"f16", "i8"}
+    assert len({x.shape for x in types}) > 8 and all(x.shape[1] % 4 == 0 for x in types)
+    assert [x.verdict for x in checker.check(cases[:2], ())] == [Verdict.PASS] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("\n{% if %}", r"bad.j2:2: Expected an expression"),
+        ("\n\n{{ sise() }}", r"bad.j2:3: .*sise"),
+        ("{{ size(9, 3) }}", r"bad.j2:1: "),
+        ("func.func @main( {", r"template bad.j2 gave IR that cannot be used"),
+    ],
+)
+def test_a_bad_template_is_refused_before_the_sweep_starts(tmp_path, iree, text, cause):
+    (tmp_path / "bad.j2").write_text(text)
+    with pytest.raises(UserError, match=cause):
+        open_menu(iree, templates=tmp_path)
