@@ -40,6 +40,7 @@ class Outcome:
     `run` numbers the input set that failed, and is `None` if the compiler did. `device` is what
     selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
     runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
+    `guarded` says that the failure was seen with guard pages.
     """
 
     verdict: Verdict
@@ -53,6 +54,7 @@ class Outcome:
     emulated: bool = False
     failing_pass: str = ""
     rounded: bool = False
+    guarded: bool = False
 
     @property
     def failed_to_compile(self) -> bool:

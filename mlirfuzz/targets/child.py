@@ -16,6 +16,7 @@ from mlirfuzz.errors import InternalError
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
 from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.targets.guard import GuardedHeap, redirect
 
 _ELEMENT_TYPES = {
     DType.I1: "BOOL_8",
@@ -41,10 +42,36 @@ class _Unrepresentable(Exception):
     """These bindings cannot pass a value in or out."""
 
 
-@cache
-def _open(device: Device) -> tuple[Any, Any, Any]:
-    instance, hal_device = runtime.VmInstance(), device.open(runtime)
-    return instance, hal_device, runtime.create_hal_module(instance, hal_device)
+class _Opened:
+    """A device, and the modules that any module on it imports from."""
+
+    def __init__(self, device: Device) -> None:
+        self.instance, self.hal_device = runtime.VmInstance(), device.open(runtime)
+        self.imports = [runtime.create_hal_module(self.instance, self.hal_device)]
+        self.heap: GuardedHeap | None = None
+        if device.guard:
+            heap = GuardedHeap(self.hal_device, self.imports[0], device.guard)
+            if heap.works:
+                self.heap = heap
+                self.imports.append(heap.module)
+
+    def load(self, binary: bytes) -> tuple[Any, Any]:
+        binary = redirect(binary) if self.heap else binary
+        module = runtime.VmModule.copy_buffer(self.instance, binary)
+        return module, runtime.VmContext(self.instance, [*self.imports, module])
+
+    def buffer(self, contents: bytes) -> Any:
+        if self.heap:
+            return self.heap.allocate(len(contents), contents)
+        return self.hal_device.allocator.allocate_buffer_copy(
+            memory_type=runtime.MemoryType.DEVICE_LOCAL,
+            allowed_usage=runtime.BufferUsage.DEFAULT,
+            device=self.hal_device,
+            buffer=np.frombuffer(contents, np.uint8),
+        )
+
+
+_open = cache(_Opened)
 
 
 class _Loaded:
@@ -55,29 +82,34 @@ class _Loaded:
         self.contexts: dict[Device, tuple[Any, Any]] = {}
 
     def call(self, device: Device, call: Call) -> Returned:
-        instance, hal_device, hal_module = _open(device)
         try:
-            arguments = _pack(hal_device, call)
+            opened = _open(device)
+        except _STATUS_ERRORS as error:
+            reason = str(error).partition("\n")[0]
+            return Fault(Trouble.UNSUPPORTED, f"cannot open {device.uri}: {reason}")
+        returned = self._invoke(opened, device, call)
+        damage = opened.heap and opened.heap.damage()
+        return Fault(Trouble.CRASH, damage) if damage else returned
+
+    def _invoke(self, opened: _Opened, device: Device, call: Call) -> Returned:
+        try:
+            arguments = _pack(opened, call)
             results = runtime.VmVariantList(1)
             try:
                 if call.fresh or device not in self.contexts:
-                    module = runtime.VmModule.copy_buffer(instance, self.binary)
-                    self.contexts[device] = (
-                        module,
-                        runtime.VmContext(instance, [hal_module, module]),
-                    )
+                    self.contexts[device] = opened.load(self.binary)
                 module, context = self.contexts[device]
                 if (function := module.lookup_function(call.function)) is None:
                     raise _Unrepresentable(f"the module exports no function @{call.function}")
                 context.invoke(function, arguments, results)
-                return [_unpack(hal_device, results, n, call) for n in range(len(results))]
+                return [_unpack(opened, results, n, call) for n in range(len(results))]
             except _STATUS_ERRORS as error:
                 return Fault(Trouble.ERROR, str(error))
         except _Unrepresentable as error:
             return Fault(Trouble.UNSUPPORTED, str(error))
 
 
-def _pack(hal_device: Any, call: Call) -> Any:
+def _pack(opened: _Opened, call: Call) -> Any:
     packed = runtime.VmVariantList(len(call.arguments))
     for argument in call.arguments:
         if isinstance(argument, int):
@@ -88,17 +120,12 @@ def _pack(hal_device: Any, call: Call) -> Any:
             element = getattr(runtime.HalElementType, _ELEMENT_TYPES[DType.of(argument)], None)
             if element is None:
                 raise _Unrepresentable(f"this runtime has no {DType.of(argument)} buffers")
-            buffer = hal_device.allocator.allocate_buffer_copy(
-                memory_type=runtime.MemoryType.DEVICE_LOCAL,
-                allowed_usage=runtime.BufferUsage.DEFAULT,
-                device=hal_device,
-                buffer=np.frombuffer(buffers.to_bytes(argument), np.uint8),
-            )
+            buffer = opened.buffer(buffers.to_bytes(argument))
             packed.push_ref(runtime.HalBufferView(buffer, argument.shape, int(element)))
     return packed
 
 
-def _unpack(hal_device: Any, results: Any, number: int, call: Call) -> Array:
+def _unpack(opened: _Opened, results: Any, number: int, call: Call) -> Array:
     value = results.get_variant(number)
     if isinstance(value, int | float):
         scalar = np.array(value)
@@ -108,7 +135,10 @@ def _unpack(hal_device: Any, results: Any, number: int, call: Call) -> Array:
         raise _Unrepresentable(f"result {number} is neither a tensor nor a number")
     dtype = _dtype_of(int(view.element_type))
     size = buffers.byte_count(view.shape, dtype)
-    return buffers.from_bytes(_read(hal_device, view.get_buffer(), size), view.shape, dtype)
+    buffer = view.get_buffer()
+    if opened.heap and call.shared:
+        opened.heap.inspect_padding(buffer, size)
+    return buffers.from_bytes(_read(opened.hal_device, buffer, size), view.shape, dtype)
 
 
 @cache

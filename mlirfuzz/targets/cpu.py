@@ -2,9 +2,9 @@
 
 import platform
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from mlirfuzz.targets.device import Device
+from mlirfuzz.targets.device import Device, Guard
 from mlirfuzz.targets.target import KEEP_F64, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.probe import configure
@@ -23,7 +23,7 @@ _SYSTEM_FEATURES = re.compile(
 
 @dataclass(frozen=True)
 class Cpu(Target):
-    names = ("llvm-cpu",)
+    names = examples = ("llvm-cpu",)
     family = "llvm-cpu"
 
     def flags(self, iree: Iree) -> Flags:
@@ -35,16 +35,23 @@ class Cpu(Target):
 
     def devices(self, iree: Iree, flags: Flags) -> tuple[Device, ...] | CannotRun:
         host = (*_BACK_END, "--iree-llvmcpu-target-cpu-features=host")
-        architecture, features = _machine(iree, flags)
-        host_architecture, host_features = _machine(iree, host)
+        architecture, features = machine(iree, flags)
+        host_architecture, host_features = machine(iree, host)
         if architecture != host_architecture:
             return CannotRun(f"it is built for {architecture or 'another back end'}")
         if missing := [x for x in features - host_features if not _SYSTEM_FEATURES.fullmatch(x)]:
             return CannotRun(f"this CPU lacks {', '.join(sorted(missing)[:3])}")
-        return (Device(self.device),) if self.device else LOCAL_DEVICES
+        return local_devices(iree, self.device)
 
 
-def _machine(iree: Iree, flags: Flags) -> tuple[str, set[str]]:
+def local_devices(iree: Iree, chosen: str | None, vector_bits: int = 0) -> tuple[Device, ...]:
+    """Guard pages come last, so that what fails with them is known to pass without."""
+    guarded = [replace(LOCAL_DEVICES[0], guard=x, remark="with guard pages") for x in Guard]
+    devices = [Device(chosen)] if chosen else [*LOCAL_DEVICES, *(guarded if iree.packages else [])]
+    return tuple(replace(device, vector_bits=vector_bits) for device in devices)
+
+
+def machine(iree: Iree, flags: Flags) -> tuple[str, set[str]]:
     """The architecture and the CPU features that these flags select."""
     attributes = configure(iree, flags)[1]
     triple = re.search(r'target_triple = "(\w+)', attributes)

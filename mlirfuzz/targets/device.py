@@ -32,7 +32,8 @@ class Call:
 
     `results` has the type that each result should have. It is `None` if that is not known.
     `work` is about how many scalar operations the function stands for. With `fresh` the module is
-    loaded anew, since a user's may keep state from one call to the next.
+    loaded anew, since a user's may keep state from one call to the next. `shared` says that the
+    function holds several cases, each of which a fault sends to be checked alone.
     """
 
     function: str
@@ -40,9 +41,22 @@ class Call:
     results: tuple[Type, ...] | None
     work: int = 0
     fresh: bool = False
+    shared: bool = False
 
 
 Returned: TypeAlias = list[Array] | Fault
+
+
+class Guard(Enum):
+    """The side of each buffer on which it touches a guard page."""
+
+    AFTER = "past the end"
+    BEFORE = "before the start"
+
+    @property
+    def trespass(self) -> str:
+        """The same whether a page or the poison caught it, which depends on the buffer's size."""
+        return f"guard pages caught an access {self.value} of a buffer"
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,10 @@ class Device:
     """A HAL device. With `poison`, new buffers hold a pattern that shows up unwritten elements.
 
     `chip` names an AMD GPU, for which no other can stand in. `remark` goes with a wrong result.
+    `software` marks a driver that stands in for a GPU but, unlike an emulator, has real threads.
+    `tool` is a command to use in place of `iree-run-module`, where no other runner will do. `speed`
+    is the fewest loop iterations a second to expect, where a sound module may well time out.
+    `vector_bits` is the length of SVE's vectors, where the module depends on it.
 
     The methods run in the runner's child process, where a subclass may hook into them.
     """
@@ -59,6 +77,12 @@ class Device:
     emulated: bool = False
     chip: str = ""
     remark: str = field(default="", compare=False)
+    name: str = ""
+    software: bool = False
+    guard: Guard | None = None
+    tool: tuple[str, ...] = ()
+    speed: float | None = None
+    vector_bits: int = 0
 
     @property
     def tool_flags(self) -> list[str]:

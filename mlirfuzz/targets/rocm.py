@@ -25,8 +25,9 @@ _LISTING_SECONDS = 60
 # without optimization and on tiles that are mostly padding.
 _BASE_STEPS = 500_000
 _STEPS_PER_OPERATION = 500
-# The emulator must give up before the runner does, which would blame IREE.
-_SHARE_OF_TIMEOUT = 1 / 3
+# Shares of the timeout. The emulator must give up before the runner does, which would blame IREE.
+# It counts CPU time first, so that what it executes does not depend on the machine's load.
+_CPU_SHARE, _WALL_SHARE = 0.25, 0.85
 
 _TROUBLES = {
     FaultKind.OUT_OF_BOUNDS: (Trouble.CRASH, "{}"),
@@ -41,6 +42,7 @@ _TROUBLES = {
 @dataclass(frozen=True)
 class Rocm(Target):
     names = ("gfx*",)
+    examples = ("gfx1100", "gfx942")
     family = "rocm"
 
     def flags(self, iree: Iree) -> Flags:
@@ -108,7 +110,8 @@ class Emulator(Device):
         gpu.chip, gpu.wave_order = self.chip, self.order
         gpu.limits = amdgpu.Limits(
             steps=_BASE_STEPS + _STEPS_PER_OPERATION * call.work,
-            deadline=time.monotonic() + _SHARE_OF_TIMEOUT * seconds,
+            cpu_deadline=time.process_time() + _CPU_SHARE * seconds,
+            deadline=time.monotonic() + _WALL_SHARE * seconds,
         )
         # The driver keeps freed buffers for reuse, and they would hold old results, not poison.
         for allocator in _allocators:

@@ -4,10 +4,10 @@ import os
 import re
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
@@ -23,17 +23,40 @@ from mlirfuzz.toolchain.releases import Iree
 _START_SECONDS = 120
 # A runtime may leak, and a wild write may have left damage that has not shown yet.
 _MODULES_PER_CHILD = 200
+_CANNOT_OPEN = re.compile(r"\b[A-Z_]{5,}; ([^;]*).*; creating (driver|device)", re.S)
 
 
-class Runner(Protocol):
-    def call(self, module: bytes, device: Device, call: Call) -> Returned: ...
+class Runner:
+    """Uses the bindings wherever it can, and tells the limits of a device from IREE's faults."""
+
+    def __init__(self, iree: Iree, timeout: float) -> None:
+        self.iree = iree
+        self.timeout = timeout
+        self.bindings = BindingsRunner(iree, timeout)
+
+    def call(self, module: bytes, device: Device, call: Call) -> Returned:
+        if self.iree.packages and not device.tool:
+            returned = self.bindings.call(module, device, call)
+        else:
+            returned = _call_tool(self.iree, module, device, call, self.timeout)
+        return self._explain(returned, device, call) if isinstance(returned, Fault) else returned
 
     def reset(self) -> None:
         """End any child process. The next call starts from a clean one."""
+        self.bindings.reset()
 
-
-def runner_for(iree: Iree, timeout: float) -> Runner:
-    return BindingsRunner(iree, timeout) if iree.packages else ToolRunner(iree, timeout)
+    def _explain(self, fault: Fault, device: Device, call: Call) -> Fault:
+        excuse = None
+        if fault.trouble is Trouble.TIMEOUT:
+            if device.speed and call.work > device.speed * self.timeout:
+                excuse = "it is too much work for this device; a longer --timeout allows more"
+        elif fault.message.startswith("SIGILL") and device.emulated:
+            excuse = f"{device.name} lacks one of its instructions"
+        elif fault.message.startswith("SIGSEGV") and device.guard:
+            return replace(fault, message=device.guard.trespass)
+        elif opening := _CANNOT_OPEN.search(fault.message):
+            excuse = f"cannot open {device.uri}: {opening[1]}"
+        return Fault(Trouble.UNSUPPORTED, excuse, fault.log) if excuse else fault
 
 
 class BindingsRunner:
@@ -97,33 +120,24 @@ class BindingsRunner:
         raise UserError(f"the runtime of IREE {self.iree.name} does not start: {reason}")
 
 
-class ToolRunner:
-    """Starts `iree-run-module` for each call, and passes raw bytes in and out."""
-
-    def __init__(self, iree: Iree, timeout: float) -> None:
-        self.iree = iree
-        self.timeout = timeout
-
-    def call(self, module: bytes, device: Device, call: Call) -> Returned:
-        if call.results is None or any(x.scalar for x in call.results):
-            return Fault(Trouble.UNSUPPORTED, "iree-run-module needs results of known tensor types")
-        with process.scratch() as folder:
-            (folder / "module.vmfb").write_bytes(module)
-            command = [str(self.iree.run_module), *device.tool_flags]
-            command += [f"--module={folder}/module.vmfb", f"--function={call.function}"]
-            for number, argument in enumerate(call.arguments):
-                command.append(f"--input={_argument(argument, folder / f'input_{number}.bin')}")
-            outputs = [folder / f"output_{number}.bin" for number in range(len(call.results))]
-            command += [f"--output=@{path}" for path in outputs]
-            finished = process.run(command, self.timeout, memory=None)
-            if finished.status != 0:
-                return _fault(finished)
-            if not all(path.exists() for path in outputs):
-                return Fault(Trouble.ERROR, "iree-run-module wrote no results", finished.log)
-            return [_result(x.read_bytes(), t) for x, t in zip(outputs, call.results, strict=True)]
-
-    def reset(self) -> None:
-        pass
+def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: float) -> Returned:
+    """Start `iree-run-module` for one call, and pass raw bytes in and out."""
+    if call.results is None or any(x.scalar for x in call.results):
+        return Fault(Trouble.UNSUPPORTED, "iree-run-module needs results of known tensor types")
+    with process.scratch() as folder:
+        (folder / "module.vmfb").write_bytes(module)
+        command = [*(device.tool or [str(iree.run_module)]), *device.tool_flags]
+        command += [f"--module={folder}/module.vmfb", f"--function={call.function}"]
+        for number, argument in enumerate(call.arguments):
+            command.append(f"--input={_argument(argument, folder / f'input_{number}.bin')}")
+        outputs = [folder / f"output_{number}.bin" for number in range(len(call.results))]
+        command += [f"--output=@{path}" for path in outputs]
+        finished = process.run(command, timeout, memory=None)
+        if finished.status != 0:
+            return _fault(finished)
+        if not all(path.exists() for path in outputs):
+            return Fault(Trouble.ERROR, "iree-run-module wrote no results", finished.log)
+        return [_result(x.read_bytes(), t) for x, t in zip(outputs, call.results, strict=True)]
 
 
 def _argument(argument: Array | int | float, path: Path) -> str:

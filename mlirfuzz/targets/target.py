@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.device import Device
 from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.releases import Iree
@@ -11,12 +12,19 @@ from mlirfuzz.toolchain.releases import Iree
 # By default IREE turns f64 into f32, even in a function's signature.
 KEEP_F64 = "--iree-input-demote-f64-to-f32=false"
 
+NARROW_TYPES = frozenset({DType.I4, *(x for x in DType if x.is_float and x.bits == 8)})
+ALL_BUT_32_BITS = frozenset(DType) - {DType.I32, DType.F32, DType.INDEX}
+
 
 @dataclass(frozen=True)
 class CannotRun:
-    """Why nothing here can run a module."""
+    """Why nothing here can run a module, and the Debian `packages` that would change that."""
 
     reason: str
+    packages: tuple[str, ...] = ()
+
+
+OTHER_BACK_END = CannotRun("it is built for another back end")
 
 
 @dataclass(frozen=True)
@@ -28,8 +36,12 @@ class Target(ABC):
 
     names: ClassVar[tuple[str, ...]]
     """The names that select this target, as globs."""
+    examples: ClassVar[tuple[str, ...]]
+    """The names that `doctor` tries."""
     family: ClassVar[str]
     """What flag sets call it."""
+    optional_types: ClassVar[frozenset[DType]] = NARROW_TYPES
+    """The types that it is probed for. With any other, a failure to compile is a bug."""
 
     @abstractmethod
     def flags(self, iree: Iree) -> Flags:
@@ -38,3 +50,7 @@ class Target(ABC):
     @abstractmethod
     def devices(self, iree: Iree, flags: Flags) -> tuple[Device, ...] | CannotRun:
         """The ways to run a module built with all of `flags`, which must give the same results."""
+
+    def rules_out(self, iree: Iree, flags: Flags, dtype: DType) -> bool:
+        """Whether it lacks an optional type that the compiler accepts nonetheless."""
+        return False

@@ -15,6 +15,7 @@ from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.cache import cache_folder, staged
 
 _RELEASE = re.compile(r"\d+(\.\d+)+(rc\d+)?")
+_RUN_MODULE = "iree/_runtime_libs/iree-run-module"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ def find_iree(name: str | None = None) -> Iree:
         return _build(Path(name).expanduser().absolute())
     if not _RELEASE.fullmatch(name):
         raise UserError(f"--iree {name} is neither a folder nor a release such as 3.9.0")
-    return _wheels(name, _install(name))
+    folder = cache_folder("releases") / f"{name}-{sys.implementation.cache_tag}"
+    return _wheels(name, _install(name, folder, ["compiler", "runtime"], []))
 
 
 def release_order(release: str) -> tuple[int, ...]:
@@ -64,7 +66,7 @@ def release_order(release: str) -> tuple[int, ...]:
 def _wheels(release: str, packages: Path) -> Iree:
     # The console scripts are Python wrappers, which are slow and turn a signal into a status.
     compiler = packages / "iree/compiler/_mlir_libs/iree-compile"
-    return Iree(release, compiler, packages / "iree/_runtime_libs/iree-run-module", packages)
+    return Iree(release, compiler, packages / _RUN_MODULE, packages)
 
 
 def _build(folder: Path) -> Iree:
@@ -77,17 +79,24 @@ def _build(folder: Path) -> Iree:
     return Iree(str(folder), tool("iree-compile"), tool("iree-run-module"), None)
 
 
-def _install(release: str) -> Path:
-    folder = cache_folder("releases") / f"{release}-{sys.implementation.cache_tag}"
+def foreign_run_module(release: str, architecture: str) -> Path:
+    """A release's `iree-run-module` for Linux on another architecture, fetched on first use."""
+    # The tool needs no Python, and every release has a wheel for this one.
+    options = [f"--python-platform={architecture}-manylinux_2_28", "--python-version=3.12"]
+    folder = cache_folder(architecture) / release
+    return _install(release, folder, ["runtime"], options) / _RUN_MODULE
+
+
+def _install(release: str, folder: Path, parts: list[str], options: list[str]) -> Path:
     if folder.is_dir():
         return folder
     prefix = "iree" if release_order(release)[0] == 0 else "iree-base"
-    wheels = [f"{prefix}-{part}=={release}" for part in ("compiler", "runtime")]
+    wheels = [f"{prefix}-{part}=={release}" for part in parts]
     print(f"Installing IREE {release} into {folder.parent}", file=sys.stderr)
     try:
         with staged(folder) as target:
             command = [uv.find_uv_bin(), "pip", "install", "--quiet", "--no-deps", "--no-build"]
-            command += ["--python", sys.executable, "--target", str(target), *wheels]
+            command += ["--python", sys.executable, "--target", str(target), *options, *wheels]
             subprocess.run(command, check=True, capture_output=True, text=True)
     except subprocess.CalledProcessError as error:
         reason = " ".join(re.sub(r"[^\x20-\x7e\n]", "", error.stderr).split())
