@@ -122,8 +122,10 @@ def add_entry(finding: Path, corpus: Path, name: str | None) -> Path:
         raise UserError(f"{entry} already exists; choose another --name")
     entry.parent.mkdir(parents=True, exist_ok=True)
     with staged(entry) as partial:
-        # A log has the paths of the machine that wrote it.
-        shutil.copytree(finding, partial, ignore=shutil.ignore_patterns("log.txt"))
+        # A log has the paths of the machine that wrote it, and the rest is about one release.
+        shutil.copytree(
+            finding, partial, ignore=shutil.ignore_patterns("log.txt", "got_*", "issue.md")
+        )
     return entry
 
 

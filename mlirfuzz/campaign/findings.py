@@ -1,153 +1,231 @@
-"""Grouping failures, so that one bug is one finding with a count."""
+"""Grouping sightings, so that one bug is one finding with a count.
 
-from collections.abc import Iterator
+The grouping is a function of the sightings and the diagnoses, whatever order they came in. So a
+sweep that was resumed, or spread over a cluster, has the findings of a plain one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from pathlib import Path
 
-from mlirfuzz.check.outcome import Outcome, Verdict
-from mlirfuzz.program.dtypes import DType
-from mlirfuzz.program.model import Program, Structured
-from mlirfuzz.program.named import NAMED_OPS, Family
-from mlirfuzz.reduce.shrink import Failing
+from mlirfuzz.campaign.evidence import (
+    Diagnosis,
+    Place,
+    Sighting,
+    Symptom,
+    explains,
+    recognizes,
+    same_bug,
+)
+from mlirfuzz.campaign.traits import SIZES, Traits
+from mlirfuzz.check.outcome import Outcome
 from mlirfuzz.toolchain.flags import Flags
 
-
-@dataclass(frozen=True)
-class Check:
-    """One case under one flag set. `flags` are those beyond the target's own."""
-
-    case: int
-    flag_set: str
-    flags: Flags
-    outcome: Outcome
-    traits: frozenset[str]
-
-
-def traits(program: Program) -> frozenset[str]:
-    """What a program has that a bug might need: kinds of op, features and types."""
-    found = {NAMED_OPS[x].family if x in NAMED_OPS else x for x in program.op_names}
-    for node in program.nodes:
-        found.add(node.type.dtype)
-        if not all(isinstance(dim, int) for dim in node.type.shape):
-            found.add("dynamic")
-        if isinstance(node, Structured) and (row := NAMED_OPS.get(node.name)):
-            strides, dilations = row.steps(node.maps)
-            features = {
-                "quantized": row.quantized,
-                "packed": "mmt4d" in row.name,
-                "strided": max(strides, default=1) > 1,
-                "dilated": max(dilations, default=1) > 1,
-            }
-            found |= {name for name, present in features.items() if present}
-    return frozenset(map(str, found))
+# Of the unlike sightings that one diagnosis explains, those with these numbers are shrunk too, in
+# case another bug looks the same. The gaps grow, so that a common bug soon costs nothing more.
+_AUDITED = frozenset(4**power for power in range(1, 16))
+_KINDS: Traits = frozenset({"contraction", "conv", "depthwise", "pooling", "reduction"})
 
 
 @dataclass(frozen=True)
-class _Pattern:
-    """The least that a check must have for a finding to account for it."""
-
-    flags: frozenset[str]
-    traits: frozenset[str]
-
-    def covers(self, other: "_Pattern") -> bool:
-        return self.flags <= other.flags and self.traits <= other.traits
-
-
-@dataclass(eq=False)
 class Finding:
-    """Failures that are taken for one bug. `first` stands for them until it is `shrunk`."""
+    """Sightings that are taken for one bug. `sighting` and its `diagnosis` stand for them all.
 
-    first: Check
-    members: dict[_Pattern, list[Check]] = field(default_factory=dict)
-    shrunk: Failing | None = None
-    path: Path | None = None
-    aliases: list[_Pattern] = field(default_factory=list)
+    `seen` counts them by target and flag set. `known` says where the bug is already on record.
+    """
+
+    sighting: Sighting
+    diagnosis: Diagnosis | None
+    seen: Counter[tuple[str, str]]
+    signatures: tuple[str, ...]
+    known: str | None
 
     @property
     def outcome(self) -> Outcome:
-        return self.shrunk.outcome if self.shrunk else self.first.outcome
+        return (self.diagnosis or self.sighting).outcome
 
     @property
     def flags(self) -> Flags:
-        return self.shrunk.flags if self.shrunk else self.first.flags
+        return (self.diagnosis or self.sighting).flags
+
+    @property
+    def cures(self) -> list[str]:
+        return sorted(self.diagnosis.cures or ()) if self.diagnosis else []
 
     @property
     def count(self) -> int:
-        return sum(map(len, self.members.values()))
+        return self.seen.total()
 
-    def accounts_for(self, check: Check) -> bool:
-        """A diagnostic identifies its bug. A wrong result is known only by what it needs."""
-        if not self.first.outcome.same_failure(check.outcome):
-            return False
-        if not _anonymous(check.outcome):
-            return True
-        return any(pattern.covers(_pattern(check)) for pattern in self.patterns())
+    @property
+    def targets(self) -> list[str]:
+        return sorted({target for target, _ in self.seen})
 
-    def patterns(self) -> Iterator[_Pattern]:
-        dtypes = self.first.traits & set(DType)
-        if self.shrunk is None or self.shrunk.case.program is None:
-            kinds = self.first.traits & set(Family)
-            yield _Pattern(frozenset(self.flags), kinds | dtypes)
-            return
-        needed = traits(self.shrunk.case.program)
-        yield _Pattern(frozenset(self.flags), needed)
-        yield _Pattern(frozenset(self.flags), needed - set(DType) | dtypes)
-        yield _pattern(self.first)
-        yield from self.aliases
+    @property
+    def name(self) -> str:
+        """That of its folder."""
+        case, target, flag_set = self.sighting.place
+        kinds = sorted((self.diagnosis.needs if self.diagnosis else self.sighting.traits) & _KINDS)
+        words = [f"{case:05}", self.outcome.verdict, *kinds[:1], target, flag_set]
+        name = "-".join(words + ["unshrunk"] * (self.diagnosis is None))
+        return "".join(x if x.isalnum() else "-" for x in name)
+
+
+@dataclass
+class _Alike:
+    """Sightings that no rule tells apart. Only the first is kept, so that memory stays flat."""
+
+    first: Sighting
+    seen: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+
+@dataclass
+class _Group:
+    """The sightings behind one diagnosis, or those that wait for one."""
+
+    members: list[_Alike]
+    diagnosis: Diagnosis | None = None
+    known: str | None = None
+
+    @property
+    def first(self) -> Sighting:
+        return self.members[0].first
+
+    def explains(self, sighting: Sighting) -> bool:
+        assert self.diagnosis is not None
+        # Shrinking may bring in a trait, as when it turns a conv into a plain reduction.
+        return explains(self.diagnosis, sighting, self.diagnosis.needs & self.first.traits)
+
+
+@dataclass(frozen=True)
+class _Sorted:
+    """The groups of one symptom, and the first sighting that should be shrunk."""
+
+    groups: list[_Group]
+    wanted: Sighting | None
+    is_audit: bool
 
 
 class Findings:
-    """The findings of a sweep, which regroup as shrinking shows what each one needs."""
+    """`known` has the diagnoses of known bugs, under the name of the place that records each."""
 
-    def __init__(self) -> None:
-        self._all: list[Finding] = []
+    def __init__(self, known: Mapping[str, Sequence[Diagnosis]] | None = None) -> None:
+        self._known = [(name, x) for name, each in (known or {}).items() for x in each]
+        self._alike: dict[Symptom, dict[object, _Alike]] = defaultdict(dict)
+        self._diagnoses: dict[Place, Diagnosis] = {}
+        self._sorted: dict[Symptom, _Sorted] = {}
+        self._findings: list[Finding] | None = None
+
+    def add(self, sighting: Sighting) -> None:
+        symptom = sighting.symptom
+        traits = None if symptom.tells_its_bug else sighting.traits
+        brief = replace(sighting, outcome=replace(sighting.outcome, log="", got=()))
+        key = sighting.place.target, sighting.flags, sighting.suspects, traits
+        alike = self._alike[symptom].setdefault(key, _Alike(brief))
+        alike.first = min(alike.first, brief, key=lambda x: x.place)
+        alike.seen.update((x.target, x.flag_set) for x in (sighting.place, *sighting.repeats))
+        self._sorted.pop(symptom, None)
+        self._findings = None
+
+    def diagnose(self, place: Place, diagnosis: Diagnosis) -> None:
+        self._diagnoses[place] = diagnosis
+        self._sorted.pop(diagnosis.symptom, None)
+        self._findings = None
+
+    def to_shrink(self) -> list[Sighting]:
+        """The next sighting of each symptom that needs a diagnosis, the most pressing first."""
+        waiting = [
+            (x.is_audit, symptom.verdict.rank, bool(x.wanted.suspects), x.wanted.place, x.wanted)
+            for symptom in self._alike
+            if (x := self._sort(symptom)).wanted
+        ]
+        return [row[-1] for row in sorted(waiting, key=lambda row: row[:-1])]
 
     def __iter__(self) -> Iterator[Finding]:
-        """Wrong results first, and then those that need the fewest flags."""
-        return iter(
-            sorted(self._all, key=lambda x: (x.outcome.verdict.rank, len(x.flags), -x.count))
-        )
+        """New before known, wrong results first, and the default flags before any others."""
+        if self._findings is None:
+            groups = [x for symptom in self._alike for x in self._sort(symptom).groups]
+            self._findings = sorted(map(_finding, _merge(groups)), key=_urgency)
+        return iter(self._findings)
 
-    def add(self, check: Check) -> None:
-        known = sorted(self._all, key=lambda finding: finding.shrunk is None)
-        finding = next((x for x in known if x.accounts_for(check)), None)
-        if finding is None:
-            self._all.append(finding := Finding(check))
-        # One check of a kind is kept, and the others are only counted.
-        alike = finding.members.setdefault(_pattern(check), [])
-        alike.append(alike[0] if alike else check)
+    def _sort(self, symptom: Symptom) -> _Sorted:
+        """Give each sighting to a diagnosis of one that came before it, if any explains it."""
+        if symptom in self._sorted:
+            return self._sorted[symptom]
+        diagnosed: list[_Group] = []
+        waiting: dict[object, _Group] = {}
+        wanted: list[tuple[Sighting, bool]] = []
+        for alike in sorted(self._alike[symptom].values(), key=lambda x: x.first.place):
+            sighting = alike.first
+            if diagnosis := self._diagnoses.get(sighting.place):
+                diagnosed.append(_Group([alike], diagnosis, self._record_of(sighting, diagnosis)))
+            elif groups := [x for x in diagnosed if x.explains(sighting)]:
+                group = max(groups, key=_specificity)
+                group.members.append(alike)
+                if len(group.members) in _AUDITED and not symptom.tells_its_bug:
+                    wanted.append((sighting, True))
+            else:
+                known = self._record_of(sighting, None)
+                likeness = sighting.place.target, sighting.suspects, sighting.traits & _KINDS
+                key = known or symptom.tells_its_bug or likeness
+                waiting.setdefault(key, _Group([], known=known)).members.append(alike)
+                if not (known and symptom.tells_its_bug):
+                    wanted.append((sighting, False))
+        first = wanted[0][0] if wanted else None
+        only_audits = all(is_audit for _, is_audit in wanted)
+        self._sorted[symptom] = _Sorted([*diagnosed, *waiting.values()], first, only_audits)
+        return self._sorted[symptom]
 
-    def record_shrunk(self, finding: Finding, shrunk: Failing) -> list[Finding]:
-        """Regroup around a shrunk finding. Returns the findings that have merged into others."""
-        if finding not in self._all:
-            return []
-        finding.shrunk = shrunk
-        merged = [x for x in self._all if not x.shrunk and finding.accounts_for(x.first)]
-        if shrunk.case.program is not None:
-            minimal = replace(finding.first, flags=shrunk.flags, traits=traits(shrunk.case.program))
-            twins = [
-                x for x in self._all if x.shrunk and x is not finding and x.accounts_for(minimal)
-            ]
-            if twins:
-                # It shrank to a case of a known bug, so all that it accounts for is that bug too.
-                twins[0].aliases += finding.patterns()
-                merged.append(finding)
-        self._all = [x for x in self._all if x not in merged]
-        for loose in dict.fromkeys([*merged, finding]):
-            members, loose.members = loose.members, {}
-            for check in chain.from_iterable(members.values()):
-                self.add(check)
-        return merged
+    def _record_of(self, sighting: Sighting, found: Diagnosis | None) -> str | None:
+        for name, known in self._known:
+            if found and recognizes(known, found):
+                return name
+            if known.symptom == sighting.symptom and (
+                known.symptom.tells_its_bug
+                or (
+                    explains(known, sighting, known.needs - SIZES)
+                    and (found is None or known.needs == sighting.traits)
+                )
+            ):
+                return name
+        return None
 
 
-def _anonymous(outcome: Outcome) -> bool:
-    """Whether the failure says nothing of its cause."""
-    return outcome.verdict.is_wrong_result or outcome.verdict in (
-        Verdict.RUNTIME_CRASH,
-        Verdict.TIMEOUT,
-    )
+def _specificity(group: _Group) -> tuple[int, int]:
+    assert group.diagnosis is not None
+    return len(group.diagnosis.flags), len(group.diagnosis.needs)
 
 
-def _pattern(check: Check) -> _Pattern:
-    return _Pattern(frozenset(check.flags), check.traits)
+def _merge(groups: Sequence[_Group]) -> list[list[_Group]]:
+    """Each group joins the first bug that it fits, and so never chains two bugs together."""
+
+    def fits(one: _Group, other: _Group) -> bool:
+        if one.diagnosis and other.diagnosis:
+            return same_bug(one.diagnosis, other.diagnosis)
+        return one.first.symptom == other.first.symptom and one.first.symptom.tells_its_bug
+
+    bugs: list[list[_Group]] = []
+    for group in sorted(groups, key=lambda x: x.first.place):
+        bug = next((bug for bug in bugs if any(fits(group, x) for x in bug)), None)
+        if bug is None:
+            bugs.append(bug := [])
+        bug.append(group)
+    return bugs
+
+
+def _finding(bug: Sequence[_Group]) -> Finding:
+    def plainness(group: _Group) -> tuple[int, ...]:
+        return (0, *_specificity(group)) if group.diagnosis else (1,)
+
+    best = min(bug, key=plainness)
+    seen: Counter[tuple[str, str]] = Counter()
+    for alike in (alike for group in bug for alike in group.members):
+        seen.update(alike.seen)
+    signatures = sorted({group.first.outcome.signature for group in bug} - {""})
+    known = next((group.known for group in bug if group.known), None)
+    return Finding(best.first, best.diagnosis, seen, tuple(signatures), known)
+
+
+def _urgency(finding: Finding) -> tuple[bool, bool, bool, int, int, Place]:
+    verdict = finding.outcome.verdict
+    kind = bool(finding.known), not verdict.is_wrong_result, bool(finding.flags), verdict.rank
+    return *kind, -finding.count, finding.sighting.place

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from mlirfuzz.check.batch import CASES_PER_MODULE
+from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.check.case import Case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.supply import supply_case, supply_program
@@ -18,8 +18,6 @@ from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
 from mlirfuzz.toolchain.probe import refusal
 from mlirfuzz.toolchain.releases import Iree
 
-# Cases in a block share their flag sets, so that they can share modules.
-BLOCK = CASES_PER_MODULE
 # When the user names none, a block is checked under the default, this many sets of IREE's flags,
 # and one of LLVM's options alone, which costs less than half as much as the others.
 _SETS_PER_BLOCK = 2
@@ -51,7 +49,7 @@ class Plan:
         if self.exhaustive:
             return list(self.flag_sets)
         rng = Random(f"{self.seed} block {block}")
-        programs = [self._program(index) for index in range(block * BLOCK, (block + 1) * BLOCK)]
+        programs = [self.program(index) for index in range(block * BLOCK, (block + 1) * BLOCK)]
         others = [x for x in self.flag_sets if x.name != DEFAULT and any(map(x.affects, programs))]
         # Weighted sampling without replacement.
         others.sort(key=lambda flag_set: rng.expovariate(flag_set.weight))
@@ -59,7 +57,7 @@ class Plan:
         late = [x for x in others if not without_llvm_options(x.flags)][:1]
         return [x for x in self.flag_sets if x.name == DEFAULT] + late + early
 
-    def _program(self, index: int) -> Program:
+    def program(self, index: int) -> Program:
         return supply_program(Random(f"{self.seed} case {index}"), self.menu, index, self.iree)
 
 

@@ -1,146 +1,127 @@
-"""A sweep: hand out cases and shrinks to workers, and gather what they find."""
+"""A sweep: hand out cases and shrinks to workers, and record what they find."""
 
-import itertools
 import math
 import signal
-import sys
 import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+from itertools import groupby
 from typing import Any
 
-from mlirfuzz.campaign.findings import Finding, Findings
-from mlirfuzz.campaign.plan import BLOCK, Plan
-from mlirfuzz.campaign.pool import local_pool
-from mlirfuzz.campaign.run_folder import RunFolder
-from mlirfuzz.campaign.work import Checked, check_cases, shrink_check
-from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.reduce.shrink import Failing
+from mlirfuzz.campaign.campaign import Campaign
+from mlirfuzz.campaign.evidence import Sighting
+from mlirfuzz.campaign.pool import Workers
+from mlirfuzz.campaign.run_folder import Run
+from mlirfuzz.campaign.settings import BLOCK, Shard
+from mlirfuzz.campaign.tally import Tally
+from mlirfuzz.campaign.work import check_cases, diagnose
+from mlirfuzz.check.supply import cases_at_once
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
+_SHRINK_SECONDS = 45.0
+# A shrink with less time than this would leave its case much as it was.
+_LEAST_SHRINK_SECONDS = 8.0
+# After its time, a sweep may take this share more, within these bounds, to finish what it has.
+_GRACE_SHARE, _LEAST_GRACE, _MOST_GRACE = 0.2, 25.0, 90.0
 
 
-@dataclass(frozen=True)
-class Limits:
-    """When a sweep stops, and how it spends its time. `None` is no limit."""
-
-    cases: int | None
-    seconds: float | None
-    jobs: int
-    shrink: bool = True
-    save_all: bool = False
-
-
-@dataclass
-class Tally:
-    """What a sweep has done so far. `reasons` counts why checks were neither passes nor bugs."""
-
-    folder: Path
-    cases: int = 0
-    verdicts: Counter[Verdict] = field(default_factory=Counter)
-    reasons: Counter[str] = field(default_factory=Counter)
-    findings: Findings = field(default_factory=Findings)
-    emulated: bool = False
-    interrupted: bool = False
-    seconds: float = 0
-
-
-def sweep(
-    plan: Plan, limits: Limits, out: Path | None, progress: Callable[[Tally], None] = lambda _: None
-) -> Tally:
-    """Run a sweep to its limits. After Ctrl-C it returns what it has."""
-    state = _Sweep(plan, limits, RunFolder(out, plan.checker()))
+def sweep(run: Run, workers: Workers, progress: Callable[[Tally], None] = lambda _: None) -> Tally:
+    """Take a run to its limits. After Ctrl-C it returns what it has."""
+    state = _Sweep(run, workers)
     try:
-        with local_pool(limits.jobs) as pool:
-            while state.hand_out(pool):
-                done, _ = wait(state.running, timeout=0.5, return_when=FIRST_COMPLETED)
-                with _uninterrupted():
-                    for future in done:
-                        state.gather(future)
-                state.tally.seconds = time.time() - state.started
-                progress(state.tally)
+        while state.hand_out():
+            done, _ = wait(state.running, timeout=0.5, return_when=FIRST_COMPLETED)
+            with _uninterrupted():
+                state.gather(done)
+            progress(run.tally)
     except KeyboardInterrupt:
-        state.tally.interrupted = True
-    return state.tally
+        run.tally.interrupted = True
+    return run.tally
 
 
 class _Sweep:
-    def __init__(self, plan: Plan, limits: Limits, folder: RunFolder) -> None:
-        self.plan = plan
-        self.limits = limits
-        self.folder = folder
-        self.tally = Tally(folder.path)
-        self.started = time.time()
-        self.deadline = self.started + (limits.seconds or math.inf)
-        self.ranges = _ranges(limits)
-        # What each worker is doing: shrinking a finding, or else checking cases.
-        self.running: dict[Future[Any], Finding | None] = {}
+    def __init__(self, run: Run, workers: Workers) -> None:
+        self.run = run
+        self.workers = workers
+        self.clock = time.monotonic()
+        limit = run.campaign.settings.seconds or math.inf
+        self.deadline = self.clock + max(limit - run.tally.seconds, 0)
+        self.end = self.deadline + min(max(_GRACE_SHARE * limit, _LEAST_GRACE), _MOST_GRACE)
+        self.ranges = _ranges(run.campaign, run.tally.done, workers.count)
+        self.next_range = next(self.ranges, None) if limit > run.tally.seconds else None
+        # What each worker is doing: checking a range of cases, or shrinking a sighting.
+        self.running: dict[Future[Any], range | Sighting] = {}
+        # The workers' seconds spent on checking, less those spent on shrinking.
+        self.credit = 0.0
 
-    def hand_out(self, pool: Executor) -> bool:
-        """Give each idle worker a job. Says whether any is at work."""
-        while len(self.running) < self.limits.jobs:
-            finding = self.next_to_shrink()
-            # Shrinking leaves a worker to the search, until that is over.
-            searching = None in self.running.values() or self.limits.jobs == 1
-            more = time.time() < self.deadline and not (finding and searching)
-            if more and (indices := next(self.ranges, None)):
-                save = self.limits.save_all
-                future = pool.submit(check_cases, self.plan, indices, self.deadline, save=save)
-                self.running[future] = None
-            elif finding:
-                self.running[pool.submit(shrink_check, self.plan, finding.first)] = finding
+    def hand_out(self) -> bool:
+        """Give each idle worker a job. Says whether the sweep goes on."""
+        now = time.monotonic()
+        if now > self.end and self.run.tally.done:
+            return False
+        if now > self.deadline and (self.running or self.run.tally.done):
+            self.next_range = None
+        while len(self.running) < self.workers.count:
+            # What follows the shrinker, confirming and looking for cures, needs time as well.
+            seconds = min(_SHRINK_SECONDS, (self.end - now) / 2)
+            sighting = self.next_to_shrink() if seconds >= _LEAST_SHRINK_SECONDS else None
+            if sighting and (self.next_range is None or self.may_shrink()):
+                found = self.run.sighting(sighting.place)
+                self.running[self.workers.submit(diagnose, found, seconds)] = sighting
+            elif indices := self.next_range:
+                future = self.workers.submit(check_cases, indices, self.deadline - now)
+                self.running[future], self.next_range = indices, next(self.ranges, None)
             else:
                 break
         return bool(self.running)
 
-    def next_to_shrink(self) -> Finding | None:
-        """One that is not like a finding being shrunk, which may turn out to account for it."""
-        busy = [finding.outcome for finding in self.running.values() if finding]
-        waiting = (x for x in self.tally.findings if self.limits.shrink and not x.shrunk)
-        return next((x for x in waiting if not any(map(x.outcome.same_failure, busy))), None)
+    def may_shrink(self) -> bool:
+        """While there are cases to check, those get half of the workers and half of the time."""
+        shrinking = sum(isinstance(job, Sighting) for job in self.running.values())
+        return self.credit >= 0 and shrinking < max(self.workers.count // 2, 1)
 
-    def gather(self, future: Future[Any]) -> None:
-        findings = self.tally.findings
-        if finding := self.running.pop(future):
-            merged = findings.record_shrunk(finding, future.result())
-            if finding in findings and finding.shrunk:
-                self.folder.write_finding(finding, finding.shrunk)
-        else:
-            merged = []
-            self.count(future.result())
-        for new in (x for x in findings if x.path is None):
-            case = self.plan.case(new.first.case)
-            self.folder.write_finding(new, Failing(case, new.first.flags, new.first.outcome))
-        for gone in merged:
-            self.folder.remove_finding(gone)
+    def next_to_shrink(self) -> Sighting | None:
+        """One that nothing under way could explain, so that timing decides no finding."""
+        if not self.run.campaign.settings.shrink:
+            return None
+        jobs = [*self.running.values(), self.next_range]
+        unchecked = min((x.start for x in jobs if isinstance(x, range)), default=math.inf)
+        busy = {x.symptom for x in jobs if isinstance(x, Sighting)}
+        waiting = self.run.tally.grouping.to_shrink()
+        return next(
+            (x for x in waiting if x.place.case < unchecked and x.symptom not in busy), None
+        )
 
-    def count(self, checked: Checked) -> None:
-        tally = self.tally
-        tally.cases += len({check.case for check in checked.checks})
-        for check, saved in itertools.zip_longest(checked.checks, checked.saved):
-            outcome = check.outcome
-            tally.verdicts[outcome.verdict] += 1
-            tally.emulated |= outcome.emulated
-            if outcome.verdict.is_bug:
-                tally.findings.add(check)
-            elif outcome.message:
-                tally.reasons[f"{outcome.verdict}: {outcome.signature or outcome.message}"] += 1
-            if saved is not None:
-                self.folder.save_check(check, saved)
+    def gather(self, done: Iterable[Future[Any]]) -> None:
+        elapsed = time.monotonic() - self.clock
+        self.clock += elapsed
+        self.run.tally.seconds += elapsed
+        self.credit += sum(
+            elapsed if isinstance(x, range) else -elapsed for x in self.running.values()
+        )
+        # A job that raised ends the sweep, so those that did not are recorded first.
+        for future in sorted(done, key=lambda x: x.cancelled() or x.exception() is not None):
+            del self.running[future]
+            self.run.add(future.result())
 
 
-def _ranges(limits: Limits) -> Iterator[range]:
-    """The cases in pieces, each within one block, and small enough that every worker gets one."""
-    total = limits.cases or sys.maxsize
-    step = min(BLOCK, -(-total // limits.jobs))
-    for block in range(0, total, BLOCK):
-        end = min(block + BLOCK, total)
-        yield from (range(start, min(start + step, end)) for start in range(block, end, step))
+def _ranges(campaign: Campaign, done: Sequence[range], jobs: int) -> Iterator[range]:
+    """The cases left, in pieces within one block, and small enough that every worker gets one."""
+    settings = campaign.settings
+    shard = Shard.parse(settings.shard)
+    each = -(-len(shard.share(settings.cases)) // jobs) if settings.cases else BLOCK
+    step = min(each, cases_at_once(campaign.plans[0].menu))
+    done_in: dict[int, list[range]] = defaultdict(list)
+    for piece in done:
+        done_in[piece.start // BLOCK].append(piece)
+    for block in shard.blocks(settings.cases):
+        checked = set().union(*done_in.pop(block.start // BLOCK, []))
+        for is_done, indices in groupby(block, checked.__contains__):
+            left = [] if is_done else list(indices)
+            yield from (range(x, min(x + step, left[-1] + 1)) for x in left[::step])
 
 
 @contextmanager

@@ -1,67 +1,238 @@
-"""What a sweep's workers do: check a range of cases, or shrink a failure."""
+"""What a sweep's workers do: check a range of cases, or shrink a failure.
 
+All that a job needs is in its arguments, and all that it finds is in its result, so a worker may
+be on another machine.
+"""
+
+import threading
 import time
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
-from mlirfuzz.campaign.findings import Check, traits
-from mlirfuzz.campaign.plan import BLOCK, Plan
-from mlirfuzz.check.folder import case_text
+from mlirfuzz.campaign.campaign import Campaign
+from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.campaign.plan import Plan
+from mlirfuzz.campaign.settings import BLOCK
+from mlirfuzz.campaign.traits import traits
+from mlirfuzz.check.case import Case
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.folder import case_text, write_folder
+from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.program.model import Program
+from mlirfuzz.reduce.search import Answer, answer
 from mlirfuzz.reduce.shrink import Failing, shrink
+from mlirfuzz.reduce.trial import try_case
 from mlirfuzz.targets.buffers import shape_text
+from mlirfuzz.toolchain import process
+from mlirfuzz.toolchain.catalog import FlagSet
+from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.toolchain.releases import Iree
 
-_SHRINK_SECONDS = 45
 # Enough of a log for its first errors, or for a stack.
 _LOG_CHARACTERS = 20_000
+
+_worker = threading.local()
 
 
 @dataclass(frozen=True)
 class Saved:
-    """A check's `case.mlir`, and the shapes and types of the inputs that it ran on."""
+    """A check for `--save-all`: its `case.mlir`, and the shapes and types of its inputs."""
 
-    text: bytes
+    place: Place
+    flags: Flags
+    verdict: Verdict
+    message: str
     inputs: list[str]
+    text: bytes
+
+
+@dataclass
+class Piece:
+    """What came of the cases from `start` to `stop`. It is not `whole` if the time ran out.
+
+    `coverage` counts verdicts by target, then by `op`, `dtype` or `flag set` and its name.
+    `reasons` counts why checks were neither passes nor findings. The `unconfirmed` failed in a
+    shared module, and passed alone.
+    """
+
+    start: int
+    stop: int
+    whole: bool = True
+    emulated: list[str] = field(default_factory=list)
+    coverage: list[tuple[str, str, str, Verdict, int]] = field(default_factory=list)
+    reasons: dict[str, int] = field(default_factory=dict)
+    sightings: list[Sighting] = field(default_factory=list)
+    unconfirmed: list[Sighting] = field(default_factory=list)
+    saved: list[Saved] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Checked:
-    """Checks that are done, and their cases if those were asked for."""
+class Shrunk:
+    """The diagnosis of the sighting at `place`, and the files of its case folder."""
 
-    checks: list[Check]
-    saved: list[Saved]
+    place: Place
+    diagnosis: Diagnosis
+    files: dict[str, bytes]
 
 
-def check_cases(plan: Plan, indices: range, deadline: float, *, save: bool) -> Checked:
-    """Check cases of one block under its flag sets, until those or the time run out."""
-    cases = {index: plan.case(index) for index in indices}
-    done = Checked([], [])
-    with plan.checker() as checker:
-        flag_sets = plan.sets_for(indices[0] // BLOCK)
+def check_cases(campaign: Campaign, indices: range, seconds: float) -> Piece:
+    """Check cases of one block on each target under its flag sets, until the time runs out."""
+    deadline = time.monotonic() + seconds
+    block = _Block(campaign, indices)
+    for plan in campaign.plans:
+        checker = _checker(plan, plan.iree)
+        flag_sets = sorted(plan.sets_for(indices[0] // BLOCK), key=lambda x: bool(x.flags))
         checker.compiler.expect(checker.all_flags(plan.flags_of(x)) for x in flag_sets)
         for flag_set in flag_sets:
-            if done.checks and time.time() > deadline:
+            # However late it is, no target goes without its first check of these cases.
+            if flag_set is not flag_sets[0] and time.monotonic() > deadline:
+                block.piece.whole = False
                 break
-            flags = plan.flags_of(flag_set)
-            chosen = {
-                index: case
-                for index, case in cases.items()
-                if plan.exhaustive or (case.program and flag_set.affects(case.program))
-            }
-            outcomes = checker.check(list(chosen.values()), flags)
-            for (index, case), outcome in zip(chosen.items(), outcomes, strict=True):
-                if outcome.verdict.is_bug and not outcome.failed_to_compile:
-                    outcome = checker.confirm(case, flags, seen_failing=True)
-                if outcome.failed_to_compile and not flag_set.flags and not plan.exhaustive:
-                    del cases[index]  # It would most likely fail in the same way again.
-                assert case.program is not None
-                brief = replace(outcome, log=outcome.log[:_LOG_CHARACTERS])
-                done.checks.append(Check(index, flag_set.name, flags, brief, traits(case.program)))
-                if save:
-                    inputs = list(map(shape_text, case.runs[outcome.run or 0].inputs))
-                    done.saved.append(Saved(case_text(checker, case, flags, outcome), inputs))
-    return done
+            block.check(plan, checker, flag_set)
+    return block.finish()
 
 
-def shrink_check(plan: Plan, check: Check) -> Failing:
-    with plan.checker() as checker:
-        failing = Failing(plan.case(check.case), check.flags, check.outcome)
-        return shrink(checker, failing, _SHRINK_SECONDS)
+class _Block:
+    def __init__(self, campaign: Campaign, indices: range) -> None:
+        self.campaign = campaign
+        self.cases = {index: campaign.plans[0].case(index) for index in indices}
+        self.piece = Piece(indices.start, indices.stop)
+        self.coverage: Counter[tuple[str, str, str, Verdict]] = Counter()
+        self.reasons: Counter[str] = Counter()
+        self.by_default: dict[tuple[int, str], Outcome] = {}
+
+    def check(self, plan: Plan, checker: Checker, flag_set: FlagSet) -> None:
+        target, flags = plan.target.name, plan.flags_of(flag_set)
+        chosen = {
+            index: case
+            for index, case in self.cases.items()
+            if plan.exhaustive or self.is_worth_checking(index, target, flag_set)
+        }
+        outcomes = checker.check(list(chosen.values()), flags)
+        for (index, case), outcome in zip(chosen.items(), outcomes, strict=True):
+            place = Place(index, target, flag_set.name)
+            if outcome.verdict.is_bug:
+                outcome = self.follow_up(plan, checker, flag_set, place, outcome)
+            if not flag_set.flags:
+                self.by_default[index, target] = outcome
+            self.count(place, outcome)
+            if self.campaign.settings.save_all:
+                inputs = list(map(shape_text, case.runs[outcome.run or 0].inputs))
+                text = case_text(checker, case, flags, outcome)
+                described = checker.all_flags(flags), outcome.verdict, outcome.message
+                self.piece.saved.append(Saved(place, *described, inputs, text))
+
+    def is_worth_checking(self, index: int, target: str, flag_set: FlagSet) -> bool:
+        """A case that does not compile by default would most likely fail in the same way again."""
+        usual = self.by_default.get((index, target))
+        program = _program(self.cases[index])
+        return flag_set.affects(program) and not (usual and usual.failed_to_compile)
+
+    def follow_up(
+        self, plan: Plan, checker: Checker, flag_set: FlagSet, place: Place, outcome: Outcome
+    ) -> Outcome:
+        """Confirm a failure, compare with the baseline and note the sighting. Gives the outcome."""
+        case, flags, sightings = (
+            self.cases[place.case],
+            plan.flags_of(flag_set),
+            self.piece.sightings,
+        )
+        usual = self.by_default.get((place.case, place.target))
+        suspects = flag_set.flags if usual and not usual.same_failure(outcome) else ()
+        earlier = [
+            number
+            for number, x in enumerate(sightings)
+            if x.place.case == place.case
+            and x.flags in (flags, plan.flags)
+            and x.suspects == suspects
+            and x.outcome.same_failure(outcome)
+        ]
+        sighting = Sighting(place, flags, outcome, traits(_program(case)), suspects)
+        # The same case has been confirmed on this target already, and failed in this way.
+        echo = earlier and usual and usual.same_failure(outcome)
+        if not outcome.failed_to_compile and not echo:
+            outcome = checker.confirm(case, flags, seen_failing=True)
+            if not outcome.verdict.is_bug:
+                self.piece.unconfirmed.append(sighting)
+                return outcome
+        if reason := _excuse(self.campaign, plan, Failing(case, flags, outcome)):
+            self.reasons[f"{outcome.verdict}: {reason}"] += 1
+        elif earlier and outcome.same_failure(sighting.outcome):
+            first = sightings[earlier[0]]
+            sightings[earlier[0]] = replace(first, repeats=(*first.repeats, place))
+        else:
+            brief = replace(outcome, log=outcome.log[:_LOG_CHARACTERS])
+            sightings.append(replace(sighting, outcome=brief))
+        return outcome
+
+    def count(self, place: Place, outcome: Outcome) -> None:
+        program, verdict = _program(self.cases[place.case]), outcome.verdict
+        keys = [("flag set", place.flag_set), *(("op", name) for name in set(program.op_names))]
+        keys += [("dtype", name) for name in {node.type.dtype.value for node in program.nodes}]
+        self.coverage.update((place.target, *key, verdict) for key in keys)
+        if outcome.message and not verdict.is_bug:
+            self.reasons[f"{verdict}: {outcome.signature or outcome.message}"] += 1
+        if outcome.emulated and place.target not in self.piece.emulated:
+            self.piece.emulated.append(place.target)
+
+    def finish(self) -> Piece:
+        coverage = [(*key, count) for key, count in self.coverage.items()]
+        return replace(self.piece, coverage=coverage, reasons=dict(self.reasons))
+
+
+def diagnose(campaign: Campaign, sighting: Sighting, seconds: float) -> Shrunk:
+    """Shrink a sighting for about `seconds`, and look for the cures of a wrong result."""
+    plan = campaign.plan(sighting.place.target)
+    checker = _checker(plan, plan.iree)
+    checker.compiler.expect(())
+    found = Failing(plan.case(sighting.place.case), sighting.flags, sighting.outcome)
+    shrunk = shrink(checker, found, seconds)
+    if not found.outcome.same_failure(shrunk.outcome) or _excuse(campaign, plan, shrunk):
+        shrunk = found  # It has slipped into another bug, or into one that the baseline has too.
+    program, outcome = _program(shrunk.case), shrunk.outcome
+    # A diagnostic says more than its cures would, and a flaky result may pass by luck.
+    is_steady = outcome.verdict is Verdict.MISMATCH
+    cures = frozenset(_cures(plan, checker, shrunk)) if is_steady else None
+    form = f"{', '.join(program.op_names)} on {', '.join(map(str, program.input_types))}"
+    brief = replace(outcome, log="", got=())
+    diagnosis = Diagnosis(plan.target.name, shrunk.flags, brief, traits(program), form, cures)
+    with process.scratch() as scratch:
+        write_folder(scratch / "case", checker, shrunk.case, shrunk.flags, outcome)
+        files = {path.name: path.read_bytes() for path in (scratch / "case").iterdir()}
+    return Shrunk(sighting.place, diagnosis, files)
+
+
+def _cures(plan: Plan, checker: Checker, failing: Failing) -> Iterator[str]:
+    for flag_set in (x for x in plan.flag_sets if x.flags and x.weight >= 1):
+        flags = override(failing.flags, flag_set.flags)
+        if try_case(checker, failing.case, flags).verdict is Verdict.PASS:
+            yield flag_set.name
+
+
+def _excuse(campaign: Campaign, plan: Plan, failing: Failing) -> str | None:
+    """Why a failure is not reported, if there is a baseline and it does not get the case right."""
+    if campaign.baseline is None:
+        return None
+    flaky = failing.outcome.verdict is Verdict.FLAKY
+    there = try_case(_checker(plan, campaign.baseline), failing.case, failing.flags, patient=flaky)
+    match answer(failing.outcome, there):
+        case Answer.PASS:
+            return None
+        case Answer.UNKNOWN:
+            return "the baseline cannot judge it"
+    return "it fails on the baseline too"
+
+
+def _checker(plan: Plan, iree: Iree) -> Checker:
+    """A worker keeps its checkers, and so their runners' children, from one job to the next."""
+    checkers: dict[object, Checker] = vars(_worker).setdefault("checkers", {})
+    if (key := (iree, plan.target, plan.timeout)) not in checkers:
+        checkers[key] = Checker(*key)
+    checkers[key].compiler.forget()
+    return checkers[key]
+
+
+def _program(case: Case) -> Program:
+    assert case.program is not None
+    return case.program

@@ -33,6 +33,7 @@ _COMPILE_VERDICTS = {
     Cause.CRASH: Verdict.COMPILE_CRASH,
     Cause.TIMEOUT: Verdict.TIMEOUT,
     Cause.BAD_SOURCE: Verdict.UNSUPPORTED,
+    Cause.REFUSAL: Verdict.UNSUPPORTED,
 }
 _RUN_VERDICTS = {
     Trouble.ERROR: Verdict.RUNTIME_ERROR,
@@ -220,9 +221,12 @@ def _judge(run: Run, number: int, device: Device, returned: Returned) -> Outcome
             signature=generalize(message.partition("; while ")[0]),
             log=returned.log or returned.message,
         )
+    if device.finite_only and not run.finite:
+        return passed
     if difference := compare(run.expected, returned):
         message = f"{difference} ({device.remark})" if device.remark else str(difference)
-        return replace(failed, verdict=Verdict.MISMATCH, message=message, difference=difference)
+        wrong = replace(failed, verdict=Verdict.MISMATCH, message=message, difference=difference)
+        return replace(wrong, got=tuple(returned))
     return passed
 
 

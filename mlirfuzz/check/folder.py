@@ -83,6 +83,8 @@ def write_folder(
                 save_array(partial / f"expected_{number}.npy", expected.value)
                 if expected.radius is not None:
                     np.save(partial / f"radius_{number}.npy", expected.radius)
+        for number, array in enumerate(outcome.got):
+            save_array(partial / f"got_{number}.npy", array)
         if outcome.log:
             (partial / "log.txt").write_text(outcome.log)
         (partial / "repro.sh").write_text(_script(checker, case, flags, outcome))

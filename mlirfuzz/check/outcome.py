@@ -1,9 +1,10 @@
 """What came of one case under one list of flags."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from mlirfuzz.oracle.compare import Difference
+from mlirfuzz.program.dtypes import Array
 
 
 class Verdict(StrEnum):
@@ -40,6 +41,7 @@ class Outcome:
     `run` numbers the input set that failed, and is `None` if the compiler did. `device` is what
     selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
     runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
+    `got` has the results of a run that was wrong.
     `guarded` says that the failure was seen with guard pages.
     """
 
@@ -54,6 +56,7 @@ class Outcome:
     emulated: bool = False
     failing_pass: str = ""
     rounded: bool = False
+    got: tuple[Array, ...] = field(default=(), compare=False, repr=False)
     guarded: bool = False
 
     @property

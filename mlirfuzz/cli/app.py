@@ -2,7 +2,7 @@
 
 import typer
 
-from mlirfuzz.cli import bisect, case, corpus, listing, sweep
+from mlirfuzz.cli import bisect, case, config, corpus, listing, sweep
 
 app = typer.Typer(
     help="A correctness fuzzer for the IREE compiler. Words after -- go to iree-compile.",
@@ -11,6 +11,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback()(config.apply_defaults)
 app.command("sweep")(sweep.sweep_command)
 app.command("check")(case.check_command)
 app.command("shrink")(case.shrink_command)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from mlirfuzz.campaign.pool import cores
 from mlirfuzz.campaign.run_folder import new_folder
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.check.load import Given
@@ -48,9 +49,7 @@ def flags_command(
         options.opened(path, given, target, device) as (checker, case, flags),
         terminal.ERR.status("Checking") as status,
     ):
-        found = bisect_flags(
-            checker, case, flags, jobs or min(options.cores(), _MOST_JOBS), status.update
-        )
+        found = bisect_flags(checker, case, flags, jobs or min(cores(), _MOST_JOBS), status.update)
     files = []
     if (llvm_pass := found.llvm_pass) and llvm_pass.before:
         files = _save(llvm_pass, folder or new_folder(None, f"{path.resolve().stem}-llvm"))

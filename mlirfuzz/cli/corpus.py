@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from mlirfuzz.campaign.corpus import Change, add_entry, record_verdicts, replay
+from mlirfuzz.campaign.pool import cores
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
-from mlirfuzz.report import terminal
+from mlirfuzz.report import junit, terminal
 from mlirfuzz.report.data import replay_data
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree
@@ -23,6 +24,7 @@ def replay_command(
         bool, typer.Option("--update", help="Record this release's verdicts in the entries.")
     ] = False,
     jobs: options.JobsOption = None,
+    junit_file: options.JunitOption = None,
     iree: options.IreeOption = None,
     device: options.DeviceOption = None,
     timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
@@ -34,7 +36,7 @@ def replay_command(
     if update and (tools.release is None or flags):
         raise UserError("--update records what a release does with each entry's own flags")
     with terminal.ERR.status("Replaying"):
-        workers = jobs or options.cores()
+        workers = jobs or cores()
         results = replay(
             corpus, tools, target=only, flags=flags, timeout=timeout, jobs=workers, device=device
         )
@@ -44,6 +46,8 @@ def replay_command(
         options.print_json(replay_data(results))
     else:
         terminal.print_replay(results)
+    if junit_file:
+        junit.write_replay(junit_file, results)
     regressed = any(result.change is Change.REGRESSION for result in results)
     options.finish((result.outcome.verdict for result in results), wrong=regressed)
 

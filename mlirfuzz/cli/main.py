@@ -26,7 +26,7 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except BrokenExecutor:
-        _fail("a worker was killed, perhaps for lack of memory; the findings so far are saved")
+        _fail("a worker was killed, perhaps for lack of memory; go on with --resume")
     except KeyboardInterrupt:
         _fail("interrupted")
     except Exception:

@@ -1,10 +1,8 @@
 """The options that several commands share, and what they come to."""
 
 import math
-import os
 import re
 import shlex
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,6 +49,9 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object 
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, help="Workers.", show_default="one a core")
 ]
+JunitOption = Annotated[
+    Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML to this file.")
+]
 FunctionOption = Annotated[
     str | None, typer.Option("--function", help="The function to call, if there are several.")
 ]
@@ -72,10 +73,6 @@ FlagSetFileOption = Annotated[
 def compiler_flags(context: typer.Context) -> Flags:
     """The words after `--`."""
     return tuple(context.obj)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def comma_list(text: str | None) -> list[str]:

@@ -1,32 +1,31 @@
 """`mlirfuzz sweep`."""
 
-import random
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mlirfuzz.campaign.plan import Plan, choose_flag_sets
-from mlirfuzz.campaign.sweep import Limits, sweep
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
+from mlirfuzz.campaign.cluster import workers_for
+from mlirfuzz.campaign.run_folder import open_run
+from mlirfuzz.campaign.settings import settings_given
+from mlirfuzz.campaign.sweep import sweep
+from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
-from mlirfuzz.generate.menu import select
-from mlirfuzz.report import terminal
+from mlirfuzz.report import junit, terminal
 from mlirfuzz.report.data import sweep_data
-from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
-from mlirfuzz.toolchain.probe import lacking_spellings
-from mlirfuzz.toolchain.releases import find_iree
-
-_DEFAULT_TIME = "2m"
+from mlirfuzz.targets.registry import DEFAULT_TARGET
 
 
 def sweep_command(
     context: typer.Context,
-    target: options.TargetOption = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(help="llvm-cpu, gfx1100, ... Repeatable.", show_default=DEFAULT_TARGET),
+    ] = None,
     cases: Annotated[int | None, typer.Option(min=1, help="Stop after this many cases.")] = None,
     time: Annotated[
         str | None,
-        typer.Option(help="Start no checks after this long: 45s, 10m.", show_default=_DEFAULT_TIME),
+        typer.Option(help="Start no checks after this long: 45s, 10m.", show_default="2m"),
     ] = None,
     seed: Annotated[
         int | None, typer.Option(help="Fixes the cases.", show_default="random")
@@ -34,41 +33,77 @@ def sweep_command(
     jobs: options.JobsOption = None,
     ops: Annotated[str | None, typer.Option(help="Globs over op names: 'conv_2d*,matmul'.")] = None,
     dtypes: Annotated[str | None, typer.Option(help="Operand types: i8,f16.")] = None,
+    shapes: Annotated[
+        Path | None,
+        typer.Option(
+            help="benchdnn descriptors or MIOpen driver lines to test, with their neighbours."
+        ),
+    ] = None,
+    templates: Annotated[Path | None, typer.Option(help="Your own Jinja templates of IR.")] = None,
     flag_sets: Annotated[
         str | None, typer.Option(help="Check every case under each of these, or under 'all'.")
     ] = None,
     flag_set_file: options.FlagSetFileOption = None,
     out: Annotated[Path | None, typer.Option(help="A new folder for the run.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the run in --out, or else the latest.")
+    ] = False,
+    known: Annotated[
+        list[Path] | None,
+        typer.Option("--known", "--baseline", help="A corpus or an earlier run. Repeatable."),
+    ] = None,
+    baseline_iree: Annotated[
+        str | None, typer.Option(help="Report only what this release or build gets right.")
+    ] = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Check one part of N.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")
+    ] = None,
     no_shrink: Annotated[
         bool, typer.Option("--no-shrink", help="Leave findings as found.")
     ] = False,
     save_all: Annotated[
         bool, typer.Option("--save-all", help="Keep every case, and list them in checks.jsonl.")
     ] = False,
+    junit_file: options.JunitOption = None,
     iree: options.IreeOption = None,
     device: options.DeviceOption = None,
     timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
     """Generate cases, check them under several flag sets, and shrink what fails."""
-    seconds = options.duration(time or _DEFAULT_TIME) if time or not cases else None
-    limits = Limits(cases, seconds, jobs or options.cores(), not no_shrink, save_all)
-    chosen = find_target(target or DEFAULT_TARGET, device)
-    checker = Checker(find_iree(iree), chosen, timeout)
-    lacking = lacking_spellings(checker.iree)
-    menu = select(options.comma_list(ops), options.comma_list(dtypes), lacking)
-    flags, names = options.compiler_flags(context), options.comma_list(flag_sets)
-    sets, skipped = choose_flag_sets(checker, names, flag_set_file or [], flags)
-    seed = random.randrange(10**6) if seed is None else seed
-    plan = Plan(checker.iree, chosen, timeout, seed, menu, sets, bool(names), flags)
-
-    terminal.ERR.print(f"Sweeping {chosen.name} on IREE {checker.iree.name} with seed {seed}")
-    for name, reason in skipped.items():
-        terminal.ERR.print(f"Skipping flag set {name}: {reason}", style="dim")
-    with terminal.sweep_progress(limits) as progress:
-        tally = sweep(plan, limits, out, progress)
+    given = settings_given(
+        targets=[name for each in target or () for name in options.comma_list(each)],
+        cases=cases,
+        seconds=options.duration(time) if time else None,
+        seed=seed,
+        ops=options.comma_list(ops),
+        dtypes=options.comma_list(dtypes),
+        shapes=shapes,
+        templates=templates,
+        flag_sets=options.comma_list(flag_sets),
+        flag_set_files=flag_set_file,
+        flags=options.compiler_flags(context),
+        known=known,
+        iree=iree,
+        baseline_iree=baseline_iree,
+        device=device,
+        shard=shard,
+        shrink=not no_shrink,
+        save_all=save_all or None,
+        timeout=None if timeout == DEFAULT_TIMEOUT else timeout,
+    )
+    with open_run(given, out, resume=resume) as run:
+        terminal.print_start(run.tally)
+        with (
+            workers_for(run.campaign, jobs, scheduler) as workers,
+            terminal.sweep_progress() as progress,
+        ):
+            tally = sweep(run, workers, progress)
     if json:
-        options.print_json(sweep_data(plan, tally, skipped))
+        options.print_json(sweep_data(tally))
     else:
-        terminal.print_sweep(plan, tally, ["--iree", iree] if iree else [])
-    options.finish(tally.verdicts, wrong=any(tally.findings))
+        terminal.print_sweep(tally)
+    if junit_file:
+        junit.write_sweep(junit_file, tally)
+    options.finish(tally.verdicts, wrong=bool(tally.new_findings))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from mlirfuzz.campaign.corpus import Replayed
-from mlirfuzz.campaign.plan import Plan
-from mlirfuzz.campaign.sweep import Tally
+from mlirfuzz.campaign.findings import Finding
+from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.check.case import Case
 from mlirfuzz.check.outcome import Outcome
 
@@ -27,26 +27,38 @@ def judge_data(case: Case) -> dict[str, Any]:
     return {"judge": case.judge, "notes": case.notes}
 
 
-def sweep_data(plan: Plan, tally: Tally, skipped: dict[str, str]) -> dict[str, Any]:
+def sweep_data(tally: Tally) -> dict[str, Any]:
+    header = tally.header
     return {
-        "iree": plan.iree.name,
-        "target": plan.target.name,
-        "seed": plan.seed,
+        "iree": header.iree,
+        "target": ",".join(header.settings.targets),
+        "seed": header.settings.seed,
         "path": str(tally.folder),
         "cases": tally.cases,
-        "checks": tally.verdicts.total(),
+        "checks": tally.checks,
         "verdicts": dict(tally.verdicts),
-        "findings": [
-            outcome_data(finding.outcome)
-            | {"count": finding.count, "path": str(finding.path), "flags": finding.flags}
-            | {"shrunk": finding.shrunk is not None}
-            for finding in tally.findings
-        ],
+        "findings": [_finding_data(tally, finding) for finding in tally.findings],
+        "unconfirmed": tally.unconfirmed,
         "reasons": dict(tally.reasons),
-        "skipped_flag_sets": skipped,
-        "emulated": tally.emulated,
+        "skipped_flag_sets": header.skipped,
+        "emulated": bool(tally.emulated),
         "interrupted": tally.interrupted,
         "seconds": round(tally.seconds, 1),
+    }
+
+
+def _finding_data(tally: Tally, finding: Finding) -> dict[str, Any]:
+    diagnosis = finding.diagnosis
+    return outcome_data(finding.outcome) | {
+        "count": finding.count,
+        "path": str(tally.path(finding)),
+        "flags": finding.flags,
+        "targets": finding.targets,
+        "known": finding.known,
+        "signatures": finding.signatures,
+        "shrunk": diagnosis is not None,
+        "needs": sorted(diagnosis.needs) if diagnosis else None,
+        "passes_under": finding.cures,
     }
 
 

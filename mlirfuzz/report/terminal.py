@@ -12,10 +12,12 @@ from rich.table import Table
 from rich.text import Text
 
 from mlirfuzz.campaign.corpus import Change, Replayed
-from mlirfuzz.campaign.plan import Plan
-from mlirfuzz.campaign.sweep import Limits, Tally
+from mlirfuzz.campaign.findings import Finding
+from mlirfuzz.campaign.settings import Shard
+from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.check.case import Case
 from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.report.phrases import caveats, command, times
 
 # Diagnostics and paths are printed as they are: never read as markup, and never wrapped.
 OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -59,49 +61,66 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     OUT.print(table, soft_wrap=False)
 
 
+def print_start(tally: Tally) -> None:
+    header, settings = tally.header, tally.header.settings
+    verb = f"Resuming after {tally.cases} cases:" if tally.cases else "Sweeping"
+    targets = ", ".join(settings.targets)
+    ERR.print(f"{verb} {targets} on IREE {header.iree} with seed {settings.seed}")
+    for name, reason in header.skipped.items():
+        ERR.print(f"Skipping flag set {name}: {reason}", style="dim")
+
+
 @contextmanager
-def sweep_progress(limits: Limits) -> Iterator[Callable[[Tally], None]]:
+def sweep_progress() -> Iterator[Callable[[Tally], None]]:
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
     with Progress(*columns, console=ERR, transient=True, disable=not ERR.is_terminal) as progress:
         task = progress.add_task("starting", total=1)
 
         def update(tally: Tally) -> None:
-            shares = tally.cases / (limits.cases or inf), tally.seconds / (limits.seconds or inf)
-            status = f"{tally.verdicts.total()} checks, {len(list(tally.findings))} findings"
-            status += ", finishing" * (max(shares) >= 1)
-            progress.update(task, completed=min(max(shares), 0.99), description=status)
+            settings = tally.header.settings
+            cases = len(Shard.parse(settings.shard).share(settings.cases or 0))
+            share = max(tally.cases / (cases or inf), tally.seconds / (settings.seconds or inf))
+            status = f"{tally.checks} checks, {len(tally.new_findings)} findings"
+            status += ", finishing" * (share >= 1)
+            progress.update(task, completed=min(share, 0.99), description=status)
 
         yield update
 
 
-def print_sweep(plan: Plan, tally: Tally, options: Sequence[str]) -> None:
-    """`options` are the words with which another command gets the same IREE."""
-    findings = list(tally.findings)
-    for finding in findings:
-        times = "once" if finding.count == 1 else f"{finding.count} times"
-        path = str(finding.path)
-        OUT.print(outcome_text(finding.outcome))
-        if finding.shrunk and (program := finding.shrunk.case.program):
-            types = ", ".join(map(str, program.input_types))
-            OUT.print(f"  shrunk to  {', '.join(program.op_names)} on {types}")
-        OUT.print(f"  flags      {shlex.join(finding.flags) or 'the defaults'}")
-        OUT.print(f"  seen       {times}, saved in {path}")
-        command = "bisect-flags" if finding.shrunk else "shrink"
-        OUT.print(f"  next       {shlex.join(['mlirfuzz', command, path, *options])}\n")
-    verdicts = sorted(tally.verdicts.items(), key=lambda item: -item[1])
+def print_sweep(tally: Tally) -> None:
+    new, known = tally.new_findings, [x for x in tally.findings if x.known]
+    for finding in new:
+        _print_finding(tally, finding)
+    for finding in known:
+        seen = f"{finding.outcome.verdict}, seen {times(finding.count)}"
+        OUT.print(f"known from {finding.known}: {seen}", style="dim")
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.verdicts.most_common())
     OUT.print(
-        f"{'Interrupted after ' * tally.interrupted}{tally.verdicts.total()} checks of"
-        f" {tally.cases} cases in {tally.seconds:.0f} s, seed {plan.seed}:"
-        f" {', '.join(f'{count} {verdict}' for verdict, count in verdicts) or 'none finished'}."
+        f"{'Interrupted after ' * tally.interrupted}{tally.checks} checks of {tally.cases} cases in"
+        f" {tally.seconds:.0f} s, seed {tally.header.settings.seed}: {verdicts or 'none finished'}."
     )
     for reason, count in tally.reasons.most_common(_REASONS_SHOWN):
         OUT.print(f"  {count} {reason}", style="dim")
-    if tally.emulated:
-        OUT.print(f"{plan.target.name} was emulated: no GPU ran this code.", style="yellow")
-    OUT.print(
-        f"{len(findings) or 'No'} finding{'s' * (len(findings) != 1)} in {tally.folder}",
-        style="bold",
-    )
+    for caveat in caveats(tally):
+        OUT.print(caveat, style="yellow")
+    plural, besides = "s" * (len(new) != 1), f", besides {len(known)} known," * bool(known)
+    OUT.print(f"{len(new) or 'No'} finding{plural}{besides} in {tally.folder}", style="bold")
+    if tally.interrupted:
+        OUT.print(f"To go on: mlirfuzz sweep --resume --out {shlex.quote(str(tally.folder))}")
+    elif new:
+        OUT.print(f"For a report: mlirfuzz report {shlex.quote(str(tally.folder))}")
+
+
+def _print_finding(tally: Tally, finding: Finding) -> None:
+    OUT.print(outcome_text(finding.outcome))
+    if finding.diagnosis:
+        OUT.print(f"  shrunk to  {finding.diagnosis.form}")
+    if len(tally.header.settings.targets) > 1:
+        OUT.print(f"  targets    {', '.join(finding.targets)}")
+    OUT.print(f"  flags      {shlex.join(finding.flags) or 'the defaults'}")
+    OUT.print(f"  seen       {times(finding.count)}, saved in {tally.path(finding)}")
+    step = "bisect-flags" if finding.diagnosis else "shrink"
+    OUT.print(f"  next       {command(step, tally, finding)}\n")
 
 
 def print_replay(results: Sequence[Replayed]) -> None:

@@ -16,6 +16,8 @@ class Cause(Enum):
     BAD_FLAG = auto()
     BAD_SOURCE = auto()
     """The source does not parse or verify, so no pass has run."""
+    REFUSAL = auto()
+    """The compiler says that it does not support this."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,17 @@ _BAD_FLAG = re.compile(
     re.M,
 )
 _SYNTAX = re.compile(r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA")
+_REFUSAL = re.compile(
+    r"\b(unsupported(?! pipeline)|not (yet |currently )?(supported|implemented)|only supports?)\b",
+    re.I,
+)
+# Checks that come late, and catch whatever any earlier pass left undone.
+_VAGUE = re.compile(
+    r"failed to legalize|no diagnostic|failed to bufferize|unresolved materialization"
+    r"|large vector sizes|stack allocation|write affecting operations|illegal|LLVM ERROR"
+    r"|LLVM Translation failed|exceed|out of memory|(^|: )(SIG[A-Z]+|status N)$"
+    r"|double free|corrupted|invalid pointer"
+)
 _NO_MEMORY = re.compile("out of memory|bad_alloc|MemoryError")
 _FATAL = re.compile(
     r"Assertion `.*' failed|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called .*"
@@ -83,8 +96,9 @@ def diagnose(finished: Finished) -> Failure:
     message = errors[0]["text"] if errors else last_line
     lines = [int(x["line"]) for x in errors if (x["file"] or "").endswith(SOURCE_NAME)]
     in_source = _SYNTAX.search(message) or "note: see current operation" in log
+    cause = Cause.REFUSAL if errors and _REFUSAL.search(message) else Cause.ERROR
     return Failure(
-        Cause.BAD_SOURCE if in_source and any(lines) and not note else Cause.ERROR,
+        Cause.BAD_SOURCE if in_source and any(lines) and not note else cause,
         message.strip(),
         log,
         running[-1].rpartition("::")[2] if running else "",
@@ -106,6 +120,11 @@ def crash_title(finished: Finished) -> str:
     # The innermost function is often an accessor that was handed a null.
     where = " from ".join(list(dict.fromkeys(x.strip() for x in functions))[:2])
     return (finished.signal or f"status {finished.status}") + (f" in {where}" if where else "")
+
+
+def is_vague(signature: str) -> bool:
+    """Whether unrelated bugs are likely to share this signature."""
+    return bool(_VAGUE.search(signature))
 
 
 def generalize(message: str) -> str:

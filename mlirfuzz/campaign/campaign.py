@@ -1,0 +1,86 @@
+"""A sweep's settings, made ready for work: a plan for each target, and the IREE to compare with."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from mlirfuzz.campaign.plan import Plan, choose_flag_sets
+from mlirfuzz.campaign.settings import Settings, Shard
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.supply import open_menu, usual_count
+from mlirfuzz.errors import UserError
+from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.catalog import flag_sets
+from mlirfuzz.toolchain.releases import Iree, find_iree
+
+_USUAL_SECONDS = 120.0
+# Enough cases that a change to the generator shows in them.
+_FINGERPRINTED = 16
+
+
+@dataclass(frozen=True)
+class Campaign:
+    """The plans have the same cases. `skipped` says why each flag set that is left out is."""
+
+    settings: Settings
+    plans: tuple[Plan, ...]
+    baseline: Iree | None
+    skipped: dict[str, str]
+
+    @property
+    def iree(self) -> Iree:
+        return self.plans[0].iree
+
+    def plan(self, target: str) -> Plan:
+        return next(plan for plan in self.plans if plan.target.name == target)
+
+    def fingerprint(self) -> str:
+        """Equal wherever and whenever the same cases are drawn."""
+        plan = self.plans[0]
+        programs = map(plan.program, range(0 if plan.menu.templates else _FINGERPRINTED))
+        return hashlib.sha256(repr([plan.menu, *programs]).encode()).hexdigest()
+
+    def on_this_machine(self) -> "Campaign":
+        """The same campaign, with the tools that its settings name here."""
+        iree, baseline = _tools(self.settings)
+        plans = tuple(replace(plan, iree=iree) for plan in self.plans)
+        return replace(self, plans=plans, baseline=baseline)
+
+
+def prepare(settings: Settings) -> Campaign:
+    shard = Shard.parse(settings.shard)
+    targets = [find_target(name, settings.device) for name in dict.fromkeys(settings.targets)]
+    iree, baseline = _tools(settings)
+    shapes, templates = (Path(x) if x else None for x in (settings.shapes, settings.templates))
+    menu = open_menu(iree, settings.ops, settings.dtypes, shapes, templates)
+    if not settings.cases and not settings.seconds:
+        cases = usual_count(menu)
+        seconds = None if cases else _USUAL_SECONDS
+        settings = msgspec.structs.replace(settings, cases=cases, seconds=seconds)
+    if settings.cases and not shard.share(settings.cases):
+        raise UserError(f"{settings.cases} cases are too few for {shard.count} shards")
+    files, wanted = list(map(Path, settings.flag_set_files)), settings.flag_sets
+    catalogs = [{*flag_sets(target.family, files), "all"} for target in targets]
+    plans = []
+    skipped: dict[str, str] = {}
+    for target, catalog in zip(targets, catalogs, strict=True):
+        # A set that only another of the targets has is left to that one.
+        names = [x for x in wanted if x in catalog or not any(x in other for other in catalogs)]
+        if wanted and not names:
+            raise UserError(f"{target.name} has none of the flag sets {', '.join(wanted)}")
+        checker = Checker(iree, target, settings.timeout)
+        sets, left_out = choose_flag_sets(checker, names, files, settings.flags)
+        where = f" on {target.name}" * (len(targets) > 1)
+        skipped |= {name + where: reason for name, reason in left_out.items()}
+        draw = settings.seed, menu, sets, bool(names), settings.flags
+        plans.append(Plan(iree, target, settings.timeout, *draw))
+        if baseline:
+            Checker(baseline, target, settings.timeout).require(settings.flags)
+    return Campaign(settings, tuple(plans), baseline, skipped)
+
+
+def _tools(settings: Settings) -> tuple[Iree, Iree | None]:
+    baseline = settings.baseline_iree
+    return find_iree(settings.iree), find_iree(baseline) if baseline else None

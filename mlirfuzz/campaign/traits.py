@@ -1,0 +1,85 @@
+"""What a program has that a bug might need, read from its maps and bodies and not its names."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from mlirfuzz.program import model, scalar
+from mlirfuzz.program.affine import Affine, loop_of, variables
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.model import Program, Structured
+from mlirfuzz.reduce.subject import PLAIN_DTYPES
+
+Traits: TypeAlias = frozenset[str]
+
+DTYPES: Traits = frozenset(x.value for x in DType if x not in PLAIN_DTYPES)
+"""The shrinker turns every type that does not matter into a plain one, so those are no traits."""
+NARROW_FLOATS: Traits = frozenset(x.value for x in DType if x.is_float and x.bits < 32)
+SIZES: Traits = frozenset({"wide", "deep"})
+
+# A loop this long is tiled or vectorized, and a shorter one may not be.
+_LONG = 8
+# Scalar ops that have a lowering of their own, beyond one instruction.
+_NOTABLE = ("math.", "arith.div", "arith.rem", "arith.ceildiv", "arith.floordiv", "arith.fpto")
+_SUPPLIES = model.Input | model.Empty | model.Constant | model.Extract | model.LaterResult
+
+
+def traits(program: Program) -> Traits:
+    found: set[str] = set()
+    for node in program.nodes:
+        found |= {node.type.dtype.value} & DTYPES
+        if not all(isinstance(dim, int) for dim in node.type.shape):
+            found.add("dynamic")
+        if isinstance(node, Structured):
+            found.update(_structure(program, node), _body(node))
+        elif not isinstance(node, _SUPPLIES):
+            found.add(type(node).__name__.lower())
+    return frozenset(found)
+
+
+def _structure(program: Program, node: Structured) -> Iterator[str]:
+    sizes = node.loop_sizes(program.operand_shapes(node))
+    for size, reduced in zip(sizes, node.reductions, strict=True):
+        if not isinstance(size, int) or size >= _LONG:
+            yield "deep" if reduced else "wide"
+    inputs = node.maps[: node.input_count]
+    if not any(node.reductions):
+        for loops in ([x for x in map(loop_of, each) if x is not None] for each in inputs):
+            yield from ["broadcast"] * (0 < len(loops) < len(sizes))
+            yield from ["transpose"] * (loops != sorted(loops))
+        return
+    reduced_loops = {f"d{number}" for number, reduced in enumerate(node.reductions) if reduced}
+    yield _kind(node, reduced_loops)
+    indices = (x for indexing in inputs for x in indexing if isinstance(x, Affine))
+    for atom, factor in (term for index in indices for term in index.terms):
+        if factor != 1:
+            yield "dilated" if atom in reduced_loops else "strided"
+    yield from ["quantized"] * (len(inputs) > 2 and () in inputs)
+    yield from ["packed"] * ("mmt4d" in node.name)  # Only under that name does it get ukernels.
+    init = program.nodes[node.operands[node.input_count]]
+    if isinstance(init, Structured) and init.name != "fill":
+        yield "computed init"
+
+
+def _kind(node: Structured, reduced: set[str]) -> str:
+    read = {x.operand for x in scalar.walk(*node.yields) if isinstance(x, scalar.Element)}
+    factors = [x for place, x in enumerate(node.maps[: node.input_count]) if x and place in read]
+    images = [x for x in factors if any(len(variables(index)) > 1 for index in x)]
+    if len(factors) < 2:
+        return "pooling" if images else "reduction"
+    if not images:
+        return "contraction"
+    channels = [index for index in images[0] if variables(index) <= reduced]
+    shared = set(images[0]).intersection(*factors)
+    return "depthwise" if shared and not channels else "conv"
+
+
+def _body(node: Structured) -> Iterator[str]:
+    for part in scalar.walk(*node.yields):
+        yield from {part.dtype.value} & DTYPES
+        match part:
+            case scalar.LoopIndex():
+                yield "index"
+            case scalar.Gather():
+                yield "gather"
+            case scalar.Apply(op) if op.startswith(_NOTABLE):
+                yield op

@@ -1,0 +1,29 @@
+"""What every account of a sweep says in the same words."""
+
+import shlex
+from collections.abc import Iterator
+
+from mlirfuzz.campaign.findings import Finding
+from mlirfuzz.campaign.tally import Tally
+
+
+def times(count: int) -> str:
+    return "once" if count == 1 else f"{count} times"
+
+
+def command(name: str, tally: Tally, finding: Finding) -> str:
+    """The command of that name for a finding, with the IREE that the sweep had."""
+    iree = tally.header.settings.iree
+    tools = ["--iree", iree] if iree else []
+    return shlex.join(["mlirfuzz", name, str(tally.path(finding)), *tools])
+
+
+def caveats(tally: Tally) -> Iterator[str]:
+    if tally.emulated:
+        targets = ", ".join(sorted(tally.emulated))
+        yield f"Emulated: {targets}. No such hardware ran this code."
+    if tally.unconfirmed:
+        yield (
+            f"A check failed in a shared module but not alone {times(tally.unconfirmed)}, and is"
+            f" no finding. See {tally.folder / 'unconfirmed'}."
+        )
