@@ -92,7 +92,7 @@ def run(launch: Launch, memory: Memory, order: WaveOrder, limits: scheduler.Limi
     memory.add(arguments)
     memory.add(packet)
     try:
-        started = time.monotonic()
+        started = time.process_time()
         for first in range(0, total, per_round):
             if first:
                 _give_up_if_hopeless(started, first / total, limits)
@@ -127,8 +127,8 @@ def _groups_per_round(launch: Launch, order: WaveOrder) -> int:
 
 def _give_up_if_hopeless(started: float, share_done: float, limits: scheduler.Limits) -> None:
     """Saves running into the deadline, once the pace of a launch is clear."""
-    elapsed = time.monotonic() - started
-    if elapsed > _PACE_SECONDS and started + elapsed / share_done > limits.deadline:
+    elapsed = time.process_time() - started
+    if elapsed > _PACE_SECONDS and started + elapsed / share_done > limits.cpu_deadline:
         raise too_slow()
 
 

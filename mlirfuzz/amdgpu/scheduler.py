@@ -1,5 +1,6 @@
 """Steps waves through their code, together wherever they agree on the way."""
 
+import math
 import time
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -20,8 +21,10 @@ _NOWHERE = 2**64
 class Limits:
     # More instructions than this in one wave count as an endless loop.
     steps: int = 10_000_000
-    # The `time.monotonic()` at which the emulator gives up, which is no fault of the kernel's.
-    deadline: float = float("inf")
+    # The `time.process_time()` and the `time.monotonic()` at which the emulator gives up, which is
+    # no fault of the kernel's.
+    cpu_deadline: float = math.inf
+    deadline: float = math.inf
 
 
 class _Positions(dict[int, Value]):
@@ -94,7 +97,10 @@ class _Cohort:
         if out_of_steps:
             detail = f"a wave ran more than {self.limits.steps} instructions"
             raise Fault(FaultKind.STEP_LIMIT, "the kernel does not end", detail)
-        if time.monotonic() > self.limits.deadline:
+        if (
+            time.monotonic() > self.limits.deadline
+            or time.process_time() > self.limits.cpu_deadline
+        ):
             raise too_slow()
 
 

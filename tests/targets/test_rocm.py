@@ -1,0 +1,194 @@
+"""The ROCm target, through IREE's HIP driver and the emulator."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from mlirfuzz.amdgpu import why_not_emulated
+from mlirfuzz.campaign.cross_check import cross_check
+from mlirfuzz.check.case import draw_case
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.load import load_case
+from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.errors import UserError
+from mlirfuzz.program.read import read
+from mlirfuzz.report.cross_check import cross_check_data, print_cross_check
+from mlirfuzz.targets.device import Call, Trouble
+from mlirfuzz.targets.rocm import EMULATOR, Rocm
+from mlirfuzz.targets.target import CannotRun
+from mlirfuzz.toolchain.releases import find_iree
+from tests.amdgpu.assembler import assemble
+from tests.amdgpu.harness import WAVE32
+
+pytestmark = pytest.mark.skipif(bool(why_not_emulated("gfx1100")), reason="needs the emulator")
+
+CORPUS = Path(__file__).parents[2] / "corpus"
+WRONG_DWORD = CORPUS / "bugs" / "gfx1100-dot4-wrong-dword"
+
+# What `iree-run-module --dump_devices=hip` prints, without the lines that do not matter here.
+TWO_GPUS = """case "$*" in --dump_devices=hip) cat <<'END'
+# Enumerated devices for driver 'hip'
+# --device=hip://GPU-30303030-3030-3030-3030-303030303030
+#   AMD Instinct MI300X
+- gpu-arch-name: gfx942:sramecc+:xnack-
+# --device=hip://GPU-31313131-3131-3131-3131-313131313131
+#   AMD Radeon PRO W7900
+- gpu-arch-name: gfx1100
+END
+exit;; esac"""
+MI300X = "hip://GPU-30303030-3030-3030-3030-303030303030"
+W7900 = "hip://GPU-31313131-3131-3131-3131-313131313131"
+
+
+def emulating(chip, release=None):
+    return Checker(find_iree(release), Rocm(chip, EMULATOR), timeout=600)
+
+
+def run_once(checker, binary, case):
+    [run] = case.runs[:1]
+    call = Call(case.function, tuple(case.arguments(run)), None)
+    return checker.runner.call(binary, checker.devices(())[0], call)
+
+
+@pytest.fixture(scope="module")
+def gfx1100():
+    with emulating("gfx1100") as checker:
+        yield checker
+
+
+@pytest.fixture(scope="module")
+def conv():
+    return load_case(WRONG_DWORD)[0].only(0)
+
+
+def test_llvms_dot4_miscompile_shows_in_the_release_that_had_it(conv):
+    with emulating("gfx1100", "20241104.1068") as checker:
+        binary = checker.compiler.alone(conv, checker.all_flags(())).binary
+        assert run_once(checker, binary, conv)[0].ravel().tolist() == [198, 639]
+        outcome = checker.confirm(conv, ())
+        assert (outcome.verdict, outcome.emulated) == (Verdict.MISMATCH, True)
+        cured = checker.confirm(conv, ("--amdgpu-load-store-vectorizer=false",))
+        assert cured.verdict is Verdict.PASS
+
+
+def test_the_release_that_fixed_it_passes(conv):
+    with emulating("gfx1100", "2.9.0") as checker:
+        assert checker.confirm(conv, ()).verdict is Verdict.PASS
+
+
+MATMUL = """
+func.func @main(%a: tensor<{m}x32x{t}>, %b: tensor<32x32x{t}>, %c: tensor<{m}x32x{acc}>)
+    -> tensor<{m}x32x{acc}> {{
+  %0 = linalg.matmul ins(%a, %b : tensor<{m}x32x{t}>, tensor<32x32x{t}>)
+      outs(%c : tensor<{m}x32x{acc}>) -> tensor<{m}x32x{acc}>
+  return %0 : tensor<{m}x32x{acc}>
+}}
+"""
+
+
+@pytest.mark.parametrize("chip", ["gfx1100", "gfx1102", "gfx942"])
+def test_compiled_matmuls_agree_with_numpy(chip):
+    programs = [
+        read(MATMUL.format(m=m, t=t, acc=acc))
+        for m, t, acc in [(32, "f16", "f32"), (33, "i8", "i32"), (8, "bf16", "f32")]
+    ]
+    cases = [draw_case(Random(0), program, [{}]) for program in programs]
+    with emulating(chip) as checker:
+        outcomes = checker.check(cases, ())
+    assert [(x.verdict, x.emulated) for x in outcomes] == [(Verdict.PASS, True)] * len(cases)
+
+
+def ending_with(line, checker, case):
+    """The case's module, with another instruction in place of its kernel's `s_endpgm`."""
+    binary = checker.compiler.alone(case, checker.all_flags(())).binary
+    end, replacement = (assemble(text, WAVE32)[:4] for text in ("s_endpgm", line))
+    assert end in binary
+    return binary.replace(end, replacement)
+
+
+@pytest.mark.parametrize(
+    ("line", "trouble", "message"),
+    [
+        ("again: s_branch again", Trouble.TIMEOUT, "the kernel does not end"),
+        ("s_setpc_b64 s[90:91]", Trouble.CRASH, "jump outside the code object"),
+        ("s_sethalt 1", Trouble.UNSUPPORTED, "does not support instruction s_sethalt"),
+    ],
+)
+def test_a_fault_of_the_emulator_becomes_the_right_verdict(gfx1100, conv, line, trouble, message):
+    fault = run_once(gfx1100, ending_with(line, gfx1100, conv), conv)
+    assert fault.trouble is trouble
+    assert message in fault.message
+    assert gfx1100.confirm(conv, ()).verdict is Verdict.PASS
+
+
+def test_a_chip_that_cannot_be_emulated_is_only_compiled(conv):
+    with emulating("gfx1201") as checker:
+        outcome = checker.confirm(conv, ())
+    assert outcome.verdict is Verdict.COMPILED
+    assert "the emulator knows only gfx1100" in outcome.message
+
+
+def test_the_chip_is_the_one_that_the_flags_select(gfx1100):
+    assert {device.chip for device in gfx1100.devices(("--iree-rocm-target=mi300x",))} == {"gfx942"}
+
+
+def test_a_gpu_is_used_only_for_its_own_chip(planted):
+    build = find_iree(str(planted(runtime=TWO_GPUS)))
+
+    def devices(chip, device=None):
+        return Checker(build, Rocm(chip, device)).devices(())
+
+    assert [(x.uri, x.emulated) for x in devices("gfx1100")] == [(W7900, False)]
+    assert devices("gfx942", "0") == devices("gfx942", MI300X) == devices("gfx942")
+    assert isinstance(devices("gfx1101"), CannotRun)
+    with pytest.raises(UserError, match="--device 0 is a gfx942, not a gfx1100"):
+        devices("gfx1100", "0")
+    with pytest.raises(UserError, match=r"choose from 0 \(gfx942\), 1 \(gfx1100\), emulator"):
+        devices("gfx1100", "7")
+
+
+def test_a_script_looks_for_the_right_gpu_and_otherwise_points_to_the_emulator(planted, repro):
+    entry = CORPUS / "bugs" / "gfx1100-quantized-grouped-conv"
+    announce = '\necho "$@"; exit 1'
+    with_gpu = repro(entry, planted(runtime=TWO_GPUS + announce))
+    assert f"--device={W7900}" in with_gpu.err
+    without = repro(entry, planted(runtime=TWO_GPUS.replace("gfx1100", "gfx1101") + announce))
+    assert without.status == 125
+    assert "--device" not in without.err
+    assert f"mlirfuzz check '{entry}'" in without.err
+
+
+def test_a_cross_check_shows_where_the_gpu_differs(gfx1100, tmp_path, capsys):
+    class GpuThatErrsOnce(Checker):
+        errors = 1
+
+        def confirm(self, case, flags):
+            outcome = replace(gfx1100.confirm(case, flags), emulated=False)
+            self.errors -= 1
+            return outcome if self.errors < 0 else replace(outcome, verdict=Verdict.MISMATCH, run=0)
+
+    shutil.copytree(CORPUS / "ops" / "dot", tmp_path / "a")
+    shutil.copy(WRONG_DWORD / "case.mlir", tmp_path / "b.mlir")
+    hardware = GpuThatErrsOnce(gfx1100.iree, gfx1100.target)
+    results = list(cross_check(tmp_path, hardware, gfx1100, ()))
+    assert [(x.path.name, x.differs) for x in results] == [("a", True), ("b.mlir", False)]
+    assert cross_check_data(results)["differing"] == 1
+    print_cross_check(results)
+    assert "2 of 2 cases ran on both, and 1 differ." in capsys.readouterr().out
+
+
+def test_a_comparison_needs_a_gpu(mlirfuzz):
+    ran = mlirfuzz("compare-emulator", CORPUS, "--target", "gfx1100", "--device", EMULATOR)
+    assert ran.status == 2
+    assert "there is no gfx1100 here to compare the emulator with" in ran.err
+
+
+def test_a_sweep_says_that_it_was_emulated(mlirfuzz):
+    ran = mlirfuzz(
+        "sweep", "--target", "gfx1100", "--device", EMULATOR, "--cases", 3, "--seed", 0, "--jobs", 1,
+        "--ops", "pooling_nhwc_sum", "--dtypes", "f32", "--flag-sets", "default", "--no-shrink",
+    )  # fmt: skip
+    assert "gfx1100 was emulated" in ran.out
