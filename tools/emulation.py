@@ -35,17 +35,22 @@ app = typer.Typer(add_completion=False)
 def coverage(
     chip: str, checks: int = 2000, seed: int = 0, iree: str | None = None, out: Path | None = None
 ) -> None:
-    """Give each flag set in turn a new case. `out` gets each that ran and did not pass."""
+    """Give each flag set in turn a new case. `out` gets each that ran and did not pass.
+
+    After Ctrl-C it reports what it has.
+    """
     verdicts: Counter[Verdict] = Counter()
     reasons: Counter[str] = Counter()
     compiled = 0
-    with Checker(find_iree(iree), Rocm(chip, EMULATOR)) as checker:
+    checker = Checker(find_iree(iree), Rocm(chip, EMULATOR))
+    with checker, suppress(KeyboardInterrupt):
         menu = select(lacking=lacking_spellings(checker.iree))
         sets, _ = choose_flag_sets(checker, ["all"], [], ())
         plan = Plan(checker.iree, checker.target, DEFAULT_TIMEOUT, seed, menu, sets, True)
-        cases = ((index, plan.case(index)) for index in itertools.count())
+        indices = itertools.count()
         for flag_set in itertools.islice(itertools.cycle(sets), checks):
-            index, case = next(x for x in cases if x[1].program and flag_set.affects(x[1].program))
+            index = next(x for x in indices if flag_set.affects(plan.program(x)))
+            case = plan.case(index)
             [outcome] = checker.check([case], flag_set.flags)
             verdicts[outcome.verdict] += 1
             ran = outcome.emulated
@@ -56,7 +61,7 @@ def coverage(
                 folder = out / f"{outcome.verdict}-{index}-{flag_set.name}"
                 write_folder(folder, checker, case, flag_set.flags, outcome)
     executed = compiled - reasons.total()
-    print(f"{chip} on IREE {checker.iree.name}: {checks} checks under {len(sets)} flag sets")
+    print(f"{chip} on IREE {checker.iree.name}: {verdicts.total()} checks, {len(sets)} flag sets")
     print(", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common()))
     print(f"executed {executed} of the {compiled} that compiled: {executed / compiled:.2%}")
     for reason, count in reasons.most_common():

@@ -1,5 +1,6 @@
 """Steps waves through their code, together wherever they agree on the way."""
 
+import itertools
 import math
 import time
 from bisect import bisect_left
@@ -15,6 +16,8 @@ from mlirfuzz.amdgpu.values import Value
 from mlirfuzz.amdgpu.waves import Waves
 
 _NOWHERE = 2**64
+# Reading the CPU clock costs as much as an instruction.
+_BLOCKS_PER_CLOCK_READING = 16
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class _Cohort:
         self.limits = limits
         self.ready = _Positions({entry: np.arange(waves.shape[0])})
         self.steps = np.zeros(waves.shape[0], np.int64)
+        self.blocks = itertools.count()
 
     def run_to_barrier(self) -> None:
         parked = _Positions()
@@ -97,9 +101,9 @@ class _Cohort:
         if out_of_steps:
             detail = f"a wave ran more than {self.limits.steps} instructions"
             raise Fault(FaultKind.STEP_LIMIT, "the kernel does not end", detail)
-        if (
-            time.monotonic() > self.limits.deadline
-            or time.process_time() > self.limits.cpu_deadline
+        if next(self.blocks) % _BLOCKS_PER_CLOCK_READING == 0 and (
+            time.process_time() > self.limits.cpu_deadline
+            or time.monotonic() > self.limits.deadline
         ):
             raise too_slow()
 

@@ -11,8 +11,8 @@ from mlirfuzz import amdgpu
 from mlirfuzz.amdgpu import FaultKind, WaveOrder
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
-from mlirfuzz.targets.target import KEEP_F64, CannotRun, Target
-from mlirfuzz.toolchain import process
+from mlirfuzz.targets.listing import describe_devices
+from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.probe import configure
 from mlirfuzz.toolchain.releases import Iree
@@ -20,7 +20,6 @@ from mlirfuzz.toolchain.releases import Iree
 EMULATOR = "emulator"
 """The `--device` that leaves a GPU unused."""
 
-_LISTING_SECONDS = 60
 # A wave is taken to loop forever only once it has run long enough to do a call's whole work alone,
 # without optimization and on tiles that are mostly padding.
 _BASE_STEPS = 500_000
@@ -52,7 +51,7 @@ class Rocm(Target):
         # Ask the compiler, since flags may name another chip, or a product such as `mi300x`.
         found = re.search(r'arch = "(gfx\w+)', configure(iree, flags)[1])
         if not found:
-            return CannotRun("it is built for another back end")
+            return OTHER_BACK_END
         chip = found[1]
         if gpu := self._gpu(iree, chip):
             return (gpu,)
@@ -80,15 +79,13 @@ class Rocm(Target):
         raise UserError(f"there is no --device {self.device}; choose from {', '.join(choices)}")
 
 
-@cache
-def list_gpus(iree: Iree) -> tuple[Device, ...]:
-    """The GPUs that IREE's HIP driver finds, in its order. With no ROCm there are none."""
-    log = process.run([iree.run_module, "--dump_devices=hip"], _LISTING_SECONDS, memory=None).log
-    entries = (
-        (entry.split()[0], re.search(r"gpu-arch-name: (\w+)", entry))
-        for entry in log.split("# --device=")[1:]
-    )
-    return tuple(Device(uri, chip=chip[1] if chip else "unknown chip") for uri, chip in entries)
+def list_gpus(iree: Iree) -> list[Device]:
+    """The GPUs that IREE's HIP driver finds, in its order."""
+    chips = {
+        uri: re.search(r"gpu-arch-name: (\w+)", description)
+        for uri, description in describe_devices(iree, "hip").items()
+    }
+    return [Device(uri, chip=chip[1] if chip else "unknown chip") for uri, chip in chips.items()]
 
 
 @dataclass(frozen=True, kw_only=True)

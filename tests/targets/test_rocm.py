@@ -89,7 +89,7 @@ func.func @main(%a: tensor<{m}x32x{t}>, %b: tensor<32x32x{t}>, %c: tensor<{m}x32
 """
 
 
-@pytest.mark.parametrize("chip", ["gfx1100", "gfx1102", "gfx942"])
+@pytest.mark.parametrize("chip", ["gfx1100", "gfx1103", "gfx942"])
 def test_compiled_matmuls_agree_with_numpy(chip):
     programs = [
         read(MATMUL.format(m=m, t=t, acc=acc))
@@ -191,4 +191,4 @@ def test_a_sweep_says_that_it_was_emulated(mlirfuzz):
         "sweep", "--target", "gfx1100", "--device", EMULATOR, "--cases", 3, "--seed", 0, "--jobs", 1,
         "--ops", "pooling_nhwc_sum", "--dtypes", "f32", "--flag-sets", "default", "--no-shrink",
     )  # fmt: skip
-    assert "gfx1100 was emulated" in ran.out
+    assert "Emulated: gfx1100" in ran.out
