@@ -3,9 +3,12 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from itertools import cycle, zip_longest
 from math import prod
 from random import Random
+
+import numpy as np
 
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.oracle.evaluate import Expected, evaluate
@@ -36,6 +39,11 @@ class Run:
     @classmethod
     def of(cls, program: Program, inputs: Sequence[Array]) -> "Run":
         return cls(inputs, evaluate(program, inputs))
+
+    @cached_property
+    def finite(self) -> bool:
+        arrays = [*self.inputs, *(result.value for result in self.expected)]
+        return all(np.isfinite(x).all() for x in arrays if DType.of(x).is_float)
 
 
 @dataclass(frozen=True, eq=False)

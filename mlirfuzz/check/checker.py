@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, product
 from typing import Self
 
@@ -55,6 +56,7 @@ class Checker:
         self.target_flags = respell(iree, target.flags(iree))
         self.compiler = Compiler(iree, timeout)
         self.runner = Runner(iree, timeout)
+        self._devices = cache(target.devices)
         self.support = Support(iree, target, self.target_flags)
 
     def __enter__(self) -> Self:
@@ -75,7 +77,7 @@ class Checker:
     def devices(self, flags: Flags) -> tuple[Device, ...] | CannotRun:
         if flag_value(flags, "--compile-to") not in (None, "end"):
             return CannotRun("--compile-to stops before there is a module")
-        return self.target.devices(self.iree, self.all_flags(flags))
+        return self._devices(self.iree, self.all_flags(flags))
 
     def check(
         self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
@@ -128,11 +130,16 @@ class Checker:
         return Outcome(Verdict.PASS, emulated=emulated, rounded=rounded)
 
     def _unsupported(self, case: Case, flags: Flags) -> Outcome | None:
-        """The outcome of a case that has a type which the target lacks."""
+        """The outcome of a case with types or values that the target does not have."""
         arrays = (array for run in case.runs[:1] for array in run.inputs)
         uses = uses_in(case.program) if case.program else (Use(DType.of(x)) for x in arrays)
         if use := self.support.lacking(uses, self.all_flags(flags)):
             return Outcome(Verdict.UNSUPPORTED, f"{self.target.name} has no {use}")
+        devices = self.devices(flags)
+        finite_only = isinstance(devices, tuple) and devices[0].finite_only
+        if finite_only and case.runs and not any(run.finite for run in case.runs):
+            reason = f"{self.target.name} promises nothing about infinities and NaNs"
+            return Outcome(Verdict.UNSUPPORTED, reason)
         return None
 
     def _run(

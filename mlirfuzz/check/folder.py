@@ -107,7 +107,7 @@ def case_text(checker: Checker, case: Case, flags: Flags, outcome: Outcome) -> b
 
 def _script(checker: Checker, case: Case, flags: Flags, outcome: Outcome) -> str:
     devices = checker.devices(flags)
-    usual = devices[0].tool_flags if isinstance(devices, tuple) else []
+    device = devices[0] if isinstance(devices, tuple) else None
     run = case.runs[0] if case.runs else None
     # The longest part of the compiler's message that has no numbers, types or names in it.
     words = re.split(
@@ -118,8 +118,9 @@ def _script(checker: Checker, case: Case, flags: Flags, outcome: Outcome) -> str
         summary=" ".join(outcome.message.split()),
         flags=checker.all_flags(flags),
         function=case.function,
-        device=outcome.device or usual,
-        chip=devices[0].chip if isinstance(devices, tuple) else "",
+        family=checker.target.family,
+        device=device,
+        device_flags=outcome.device or (device.tool_flags if device else []),
         release=checker.iree.release,
         timeout=round(checker.compiler.timeout),
         telltale=max((x.strip() for x in words if x.strip() in outcome.log), key=len, default=""),

@@ -3,7 +3,7 @@
 import os
 import platform
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mlirfuzz.errors import UserError
@@ -32,6 +32,20 @@ _BITS_PER_VSCALE = 128
 _QEMU_ITERATIONS_PER_SECOND = 1e6
 
 
+@dataclass(frozen=True, kw_only=True)
+class ArmDevice(Device):
+    """`vector_bits` is the length of SVE's vectors, or 0 for a module that uses none."""
+
+    vector_bits: int
+
+    @property
+    def qemu_options(self) -> tuple[str, ...]:
+        bits = self.vector_bits
+        sve = f"sve{bits}=on,sve-default-vector-length={bits // 8}" if bits else "sve=off"
+        # Pointer authentication is slow to emulate, and generated code does without it.
+        return "-L", str(_CROSS_ROOT), "-cpu", f"max,pauth=off,{sve}"
+
+
 @dataclass(frozen=True)
 class Aarch64(Target):
     names = examples = ("aarch64",)
@@ -46,23 +60,11 @@ class Aarch64(Target):
             return OTHER_BACK_END
         scalable = any(feature.startswith(("sve", "sme")) for feature in features)
         bits = self._vector_bits(flags) if scalable else 0
+        devices = [ArmDevice(**vars(x), vector_bits=bits) for x in local_devices(iree, self.device)]
         if _runs_natively(features, bits):
-            return local_devices(iree, self.device, vector_bits=bits)
-        tool = _qemu(iree, bits)
-        if isinstance(tool, CannotRun):
-            return tool
-        uri = self.device or "local-sync"
-        return (
-            Device(
-                uri,
-                poison=uri == "local-sync",
-                emulated=True,
-                name="qemu-aarch64",
-                tool=tool,
-                speed=_QEMU_ITERATIONS_PER_SECOND,
-                vector_bits=bits,
-            ),
-        )
+            return tuple(devices)
+        # One device is enough where every run costs a process.
+        return _under_qemu(iree, devices[0])
 
     def _vector_bits(self, flags: Flags) -> int:
         """The machine follows the compiler, even where the user's flags override the target's."""
@@ -104,14 +106,7 @@ def _runs_natively(features: set[str], bits: int) -> bool:
     return not bits or (_SVE_BYTES.exists() and 8 * int(_SVE_BYTES.read_text()) == bits)
 
 
-def qemu_cpu(bits: int) -> str:
-    """qemu's `-cpu` for SVE vectors of `bits`. Pointer authentication is slow to emulate."""
-    vectors = f"sve{bits}=on,sve-default-vector-length={bits // 8}" if bits else "sve=off"
-    return f"max,pauth=off,{vectors}"
-
-
-def _qemu(iree: Iree, bits: int) -> tuple[str, ...] | CannotRun:
-    """The command that stands for `iree-run-module`."""
+def _under_qemu(iree: Iree, device: ArmDevice) -> tuple[Device] | CannotRun:
     qemu, foreign = shutil.which("qemu-aarch64"), platform.machine() != "aarch64"
     present = {
         "qemu-user": qemu,
@@ -129,4 +124,5 @@ def _qemu(iree: Iree, bits: int) -> tuple[str, ...] | CannotRun:
         run_module = foreign_run_module(iree.release, "aarch64") if foreign else iree.run_module
     else:
         return CannotRun(f"set {RUN_MODULE_VARIABLE} to this build's iree-run-module for AArch64")
-    return qemu, "-L", str(_CROSS_ROOT), "-cpu", qemu_cpu(bits), str(run_module)
+    tool, speed = (qemu, *device.qemu_options, str(run_module)), _QEMU_ITERATIONS_PER_SECOND
+    return (replace(device, emulated=True, name="qemu-aarch64", tool=tool, speed=speed),)

@@ -44,11 +44,10 @@ class Cpu(Target):
         return local_devices(iree, self.device)
 
 
-def local_devices(iree: Iree, chosen: str | None, vector_bits: int = 0) -> tuple[Device, ...]:
+def local_devices(iree: Iree, chosen: str | None) -> tuple[Device, ...]:
     """Guard pages come last, so that what fails with them is known to pass without."""
     guarded = [replace(LOCAL_DEVICES[0], guard=x, remark="with guard pages") for x in Guard]
-    devices = [Device(chosen)] if chosen else [*LOCAL_DEVICES, *(guarded if iree.packages else [])]
-    return tuple(replace(device, vector_bits=vector_bits) for device in devices)
+    return (Device(chosen),) if chosen else (*LOCAL_DEVICES, *(guarded if iree.packages else ()))
 
 
 def machine(iree: Iree, flags: Flags) -> tuple[str, set[str]]:

@@ -67,7 +67,7 @@ class Device:
     `software` marks a driver that stands in for a GPU but, unlike an emulator, has real threads.
     `tool` is a command to use in place of `iree-run-module`, where no other runner will do. `speed`
     is the fewest loop iterations a second to expect, where a sound module may well time out.
-    `vector_bits` is the length of SVE's vectors, where the module depends on it.
+    With `finite_only` it promises nothing about infinities and NaNs.
 
     The methods run in the runner's child process, where a subclass may hook into them.
     """
@@ -82,7 +82,7 @@ class Device:
     guard: Guard | None = None
     tool: tuple[str, ...] = ()
     speed: float | None = None
-    vector_bits: int = 0
+    finite_only: bool = False
 
     @property
     def tool_flags(self) -> list[str]:

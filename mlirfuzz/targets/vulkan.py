@@ -1,7 +1,7 @@
 """`vulkan`: on a GPU, or else on lavapipe, Mesa's Vulkan driver for CPUs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from mlirfuzz.program.dtypes import DType
@@ -38,6 +38,8 @@ _SOFTWARE_ITERATIONS_PER_SECOND = 1e6
 
 @dataclass(frozen=True, kw_only=True)
 class VulkanDevice(Device):
+    finite_only: bool = True
+    uuid: UUID
     vendor: str
     subgroup_size: int
     subgroup_sizes: range
@@ -98,14 +100,13 @@ class Vulkan(Target):
 
 
 def list_devices(iree: Iree) -> list[VulkanDevice]:
-    described = describe_devices(iree, "vulkan")
-    if not any("\nsubgroup: " in text for text in described.values()):
-        # Runtimes before 3.12 say too little and hide lavapipe, but open any device by its UUID.
-        described = {
-            f"vulkan://{UUID(_field(text, 'device_uuid'))}": text
-            for text in describe_devices(find_iree(), "vulkan").values()
-        }
-    return [_device(uri, text) for uri, text in described.items() if ": supported" in text]
+    # Runtimes before 3.12 say too little and hide lavapipe, but open any device by its UUID.
+    return _usable(iree) or [replace(x, uri=f"vulkan://{x.uuid}") for x in _usable(find_iree())]
+
+
+def _usable(iree: Iree) -> list[VulkanDevice]:
+    described = describe_devices(iree, "vulkan").items()
+    return [_device(uri, text) for uri, text in described if "]: supported\n" in text]
 
 
 def _device(uri: str, text: str) -> VulkanDevice:
@@ -116,6 +117,7 @@ def _device(uri: str, text: str) -> VulkanDevice:
         name=_field(text, "name"),
         software=software,
         speed=_SOFTWARE_ITERATIONS_PER_SECOND if software else None,
+        uuid=UUID(_field(text, "device_uuid")),
         vendor=_field(text, "vendor_id"),
         subgroup_size=int(subgroup["size"]),
         subgroup_sizes=range(
