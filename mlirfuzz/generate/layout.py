@@ -66,9 +66,14 @@ def split_or_merged(rng: Random, shape: Shape) -> tuple[Shape, int] | None:
     return with_dim(shape, axis, *rng.sample([dim // factor, factor], 2)), axis
 
 
+def dropping(part: Shape, axis: int) -> tuple[int]:
+    """IR cannot say which of adjacent unit dims a part lacks. It reads back as the last."""
+    return dropping(part, axis + 1) if part[axis : axis + 1] == (1,) else (axis,)
+
+
 def surrounding(rng: Random, part: Shape) -> tuple[Shape, _Placing]:
     """The shape of a tensor that has a strided part of this shape, and where that part lies."""
-    dropped = (rng.randint(0, len(part)),) if not part or rng.random() < 0.25 else ()
+    dropped = dropping(part, rng.randint(0, len(part))) if not part or rng.random() < 0.25 else ()
     sizes = list(part)
     for axis in dropped:
         sizes.insert(axis, 1)

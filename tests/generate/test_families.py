@@ -30,11 +30,11 @@ FAULTS = {
     ),
     # A rotation of three dims goes the wrong way, and the result is read as if it had not.
     "memory order": (
-        r"(%\w+) = linalg.transpose ins\((%\w+) : tensor<(\d+)x(\d+)x(\d+)x(\w+)>\) outs\(%\w+ : (\S+)\) permutation = \[1, 2, 0\]",
-        r"\1_e = tensor.empty() : tensor<\5x\3x\4x\6>"
-        r" \1_t = linalg.transpose ins(\2 : tensor<\3x\4x\5x\6>) outs(\1_e : tensor<\5x\3x\4x\6>) permutation = [2, 0, 1]"
-        r" \1_s = arith.constant dense<[\4, \5, \3]> : tensor<3xi32>"
-        r" \1 = tensor.reshape \1_t(\1_s) : (tensor<\5x\3x\4x\6>, tensor<3xi32>) -> \7",
+        r"%(\w+) = linalg.transpose ins\((%\w+) : tensor<(\d+)x(\d+)x(\d+)x(\w+)>\) outs\(%\w+ : (\S+)\) permutation = \[1, 2, 0\]",
+        r"%e\1 = tensor.empty() : tensor<\5x\3x\4x\6>"
+        r" %t\1 = linalg.transpose ins(\2 : tensor<\3x\4x\5x\6>) outs(%e\1 : tensor<\5x\3x\4x\6>) permutation = [2, 0, 1]"
+        r" %s\1 = arith.constant dense<[\4, \5, \3]> : tensor<3xi32>"
+        r" %\1 = tensor.reshape %t\1(%s\1) : (tensor<\5x\3x\4x\6>, tensor<3xi32>) -> \7",
     ),
 }
 

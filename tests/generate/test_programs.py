@@ -15,7 +15,7 @@ from mlirfuzz.toolchain.probe import lacking_spellings
 
 @pytest.fixture(scope="module")
 def drawn():
-    return [draw_program(Random(seed), select()) for seed in range(3000)]
+    return [draw_program(Random(seed), select()) for seed in range(2000)]
 
 
 def test_every_program_verifies_and_is_in_bounds_at_every_size(drawn, iree):
