@@ -1,6 +1,7 @@
 """A sweep's settings, made ready for work: a plan for each target, and the IREE to compare with."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,6 +36,15 @@ class Campaign:
 
     def plan(self, target: str) -> Plan:
         return next(plan for plan in self.plans if plan.target.name == target)
+
+    def offered(self) -> Iterator[tuple[str, str, str]]:
+        """Each target with every op, dtype and flag set that it may meet."""
+        for plan in self.plans:
+            target, menu = plan.target.name, plan.menu
+            yield from ((target, "flag set", x.name) for x in plan.flag_sets)
+            if not (menu.problems or menu.templates):
+                yield from ((target, "op", op.name) for op in menu.ops)
+                yield from ((target, "dtype", dtype.value) for dtype in menu.dtypes)
 
     def fingerprint(self) -> str:
         """Equal wherever and whenever the same cases are drawn."""

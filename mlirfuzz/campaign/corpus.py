@@ -104,6 +104,13 @@ def replay(
     ]
 
 
+def replay_entry(path: Path, iree: Iree, timeout: float) -> Replayed:
+    """Check one entry in this process."""
+    record = read_record(path)
+    [outcome] = _check_entries(iree, find_target(record.target), timeout, record.flags, [path])
+    return Replayed(path, recorded_verdict(record, iree.release), outcome)
+
+
 def record_verdicts(results: Sequence[Replayed], release: str) -> None:
     """Note in each entry that was judged what `release` did with it."""
     for result in (x for x in results if x.change is not Change.SKIPPED):

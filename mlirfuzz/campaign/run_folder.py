@@ -153,7 +153,7 @@ def open_run(given: Mapping[str, Any], out: Path | None, *, resume: bool) -> Ite
             _remove_partial(out)
     folder = new_folder(out, str(RUNS / time.strftime("%Y%m%d-%H%M%S")))
     identity = campaign.iree.name, _compiler(campaign), campaign.fingerprint()
-    header = Header(settings, *identity, time.strftime("%Y-%m-%d %H:%M"), campaign.skipped)
+    header = Header(settings, *identity, campaign.skipped, list(campaign.offered()))
     with _locked(folder):
         yield Run(campaign, Store.create(folder, header, known))
 

@@ -43,6 +43,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     shrink: bool = True
     known: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        for name in ("cases", "seconds", "timeout"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise UserError(f"{name} must be positive, not {value}")
+
     def resumed(self, given: Mapping[str, Any]) -> "Settings":
         """These settings with those given to `--resume`, which may not change what is checked."""
         free = {"seconds", "timeout", "shrink", "known"}

@@ -38,14 +38,17 @@ _BUSY_SECONDS = 120
 
 
 class Header(msgspec.Struct, frozen=True):
-    """What a run was started with. `compiler` and `fingerprint` say whether it can go on."""
+    """What a run was started with. `compiler` and `fingerprint` say whether it can go on.
+
+    `skipped` and `offered` are those of its `Campaign`.
+    """
 
     settings: Settings
     iree: str
     compiler: str
     fingerprint: str
-    started: str
     skipped: dict[str, str]
+    offered: list[tuple[str, str, str]]
 
 
 class Store:

@@ -24,6 +24,7 @@ from mlirfuzz.reduce.search import Answer, answer
 from mlirfuzz.reduce.shrink import Failing, shrink
 from mlirfuzz.reduce.trial import try_case
 from mlirfuzz.targets.buffers import shape_text
+from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.catalog import FlagSet
 from mlirfuzz.toolchain.flags import Flags, override
@@ -81,7 +82,7 @@ def check_cases(campaign: Campaign, indices: range, seconds: float) -> Piece:
     deadline = time.monotonic() + seconds
     block = _Block(campaign, indices)
     for plan in campaign.plans:
-        checker = _checker(plan, plan.iree)
+        checker = kept_checker(plan.iree, plan.target, plan.timeout)
         flag_sets = sorted(plan.sets_for(indices[0] // BLOCK), key=lambda x: bool(x.flags))
         checker.compiler.expect(checker.all_flags(plan.flags_of(x)) for x in flag_sets)
         for flag_set in flag_sets:
@@ -184,7 +185,7 @@ class _Block:
 def diagnose(campaign: Campaign, sighting: Sighting, seconds: float) -> Shrunk:
     """Shrink a sighting for about `seconds`, and look for the cures of a wrong result."""
     plan = campaign.plan(sighting.place.target)
-    checker = _checker(plan, plan.iree)
+    checker = kept_checker(plan.iree, plan.target, plan.timeout)
     checker.compiler.expect(())
     found = Failing(plan.case(sighting.place.case), sighting.flags, sighting.outcome)
     shrunk = shrink(checker, found, seconds)
@@ -215,7 +216,8 @@ def _excuse(campaign: Campaign, plan: Plan, failing: Failing) -> str | None:
     if campaign.baseline is None:
         return None
     flaky = failing.outcome.verdict is Verdict.FLAKY
-    there = try_case(_checker(plan, campaign.baseline), failing.case, failing.flags, patient=flaky)
+    baseline = kept_checker(campaign.baseline, plan.target, plan.timeout)
+    there = try_case(baseline, failing.case, failing.flags, patient=flaky)
     match answer(failing.outcome, there):
         case Answer.PASS:
             return None
@@ -224,10 +226,10 @@ def _excuse(campaign: Campaign, plan: Plan, failing: Failing) -> str | None:
     return "it fails on the baseline too"
 
 
-def _checker(plan: Plan, iree: Iree) -> Checker:
-    """A worker keeps its checkers, and so their runners' children, from one job to the next."""
+def kept_checker(iree: Iree, target: Target, timeout: float) -> Checker:
+    """A thread keeps its checkers, and so their runners' children, from one job to the next."""
     checkers: dict[object, Checker] = vars(_worker).setdefault("checkers", {})
-    if (key := (iree, plan.target, plan.timeout)) not in checkers:
+    if (key := (iree, target, timeout)) not in checkers:
         checkers[key] = Checker(*key)
     checkers[key].compiler.forget()
     return checkers[key]

@@ -2,7 +2,7 @@
 
 import typer
 
-from mlirfuzz.cli import bisect, case, config, corpus, emulator, listing, sweep
+from mlirfuzz.cli import bisect, case, config, corpus, doctor, emulator, listing, report, sweep
 
 app = typer.Typer(
     help="A correctness fuzzer for the IREE compiler. Words after -- go to iree-compile.",
@@ -18,6 +18,8 @@ app.command("shrink")(case.shrink_command)
 app.command("bisect-flags")(bisect.flags_command)
 app.command("bisect-releases")(bisect.releases_command)
 app.command("replay")(corpus.replay_command)
+app.command("report")(report.report_command)
 app.command("add")(corpus.add_command)
 app.command("compare-emulator")(emulator.compare_command)
+app.command("doctor")(doctor.doctor_command)
 app.add_typer(listing.app, name="list")
