@@ -83,7 +83,7 @@ class Checker:
         self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
     ) -> list[Outcome]:
         """An outcome for each case. A failure at run time is not a finding until confirmed."""
-        outcomes = {case: found for case in cases if (found := self._unsupported(case, flags))}
+        outcomes = {case: x for case in cases if (x := self._unsupported(case, flags))}
         supported = [case for case in cases if case not in outcomes]
         again: list[Case] = []
         for built in self.compiler.together(supported, self.all_flags(flags), per_function):

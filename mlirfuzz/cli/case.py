@@ -10,9 +10,12 @@ from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.check.folder import write_folder
 from mlirfuzz.check.load import Given
 from mlirfuzz.cli import options
+from mlirfuzz.errors import UserError
 from mlirfuzz.reduce.shrink import Failing, shrink
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data, outcome_data
+from mlirfuzz.report.targets import outcomes_data, print_outcomes
+from mlirfuzz.targets.registry import DEFAULT_TARGET
 from mlirfuzz.toolchain.releases import find_iree
 
 
@@ -23,7 +26,10 @@ def check_command(
     expected: options.ExpectedOption = None,
     function: options.FunctionOption = None,
     flagfile: options.FlagFileOption = None,
-    target: options.TargetOption = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(help="llvm-cpu, gfx1100, ... Repeatable.", show_default=DEFAULT_TARGET),
+    ] = None,
     iree: options.IreeOption = None,
     device: options.DeviceOption = None,
     timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
@@ -32,13 +38,22 @@ def check_command(
     """Compile and run one case, and judge its result."""
     extra = options.case_flags(context, flagfile)
     given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
-    with options.opened(path, given, target, device) as (checker, case, flags):
-        outcome = checker.confirm(case, flags)
+    names: list[str | None] = list(dict.fromkeys(target)) if target else [None]
+    if device and len(names) > 1:
+        raise UserError("--device names a device of one target, and there are several")
+    outcomes = {}
+    for name in names:
+        with options.opened(path, given, name, device) as (checker, case, flags):
+            outcomes[checker.target.name] = outcome = checker.confirm(case, flags)
     if json:
-        options.print_json(outcome_data(outcome) | judge_data(case))
+        options.print_json(outcomes_data(outcomes) | judge_data(case))
+    elif len(outcomes) > 1:
+        print_outcomes(outcomes)
+        terminal.print_notes(case)
     else:
         terminal.print_outcome(outcome, case)
-    options.finish([outcome.verdict], wrong=outcome.verdict.is_bug)
+    verdicts = [outcome.verdict for outcome in outcomes.values()]
+    options.finish(verdicts, wrong=any(verdict.is_bug for verdict in verdicts))
 
 
 def shrink_command(

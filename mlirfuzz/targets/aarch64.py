@@ -5,6 +5,7 @@ import platform
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.cpu import local_devices, machine
@@ -48,7 +49,8 @@ class ArmDevice(Device):
 
 @dataclass(frozen=True)
 class Aarch64(Target):
-    names = examples = ("aarch64",)
+    names: ClassVar[tuple[str, ...]] = ("aarch64",)
+    examples = names
     family = "aarch64"
 
     def flags(self, iree: Iree) -> Flags:

@@ -13,6 +13,7 @@ from mlirfuzz.targets.vulkan import Vulkan
 
 DEFAULT_TARGET = "llvm-cpu"
 TARGETS: list[type[Target]] = [Cpu, Rocm, Vulkan, Aarch64, Sve, Vmvx, Cuda]
+EXAMPLES = [name for target in TARGETS for name in target.examples]
 
 
 def find_target(name: str, device: str | None = None) -> Target:

@@ -1,5 +1,6 @@
 """What every target provides."""
 
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -22,6 +23,11 @@ class CannotRun:
 
     reason: str
     packages: tuple[str, ...] = ()
+
+    @property
+    def install(self) -> str | None:
+        sudo = "sudo " if os.geteuid() else ""
+        return f"{sudo}apt-get install {' '.join(self.packages)}" if self.packages else None
 
 
 OTHER_BACK_END = CannotRun("it is built for another back end")
