@@ -114,6 +114,13 @@ class Releases:
     def _check(self, checker: Checker) -> Outcome:
         if not self.start:
             return try_case(checker, self.case, self.flags)
+        devices = checker.devices(())
+        if (
+            self.outcomes[self.start].guarded
+            and isinstance(devices, tuple)
+            and not devices[-1].guard
+        ):
+            return Outcome(Verdict.UNSUPPORTED, "its runtime cannot be given guard pages")
         flags, patient = self.flags, self.outcomes[self.start].rate is not None
         if refusal(checker.iree, checker.all_flags(flags)):
             flags = tuple(

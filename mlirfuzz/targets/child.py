@@ -50,10 +50,8 @@ class _Opened:
         self.imports = [runtime.create_hal_module(self.instance, self.hal_device)]
         self.heap: GuardedHeap | None = None
         if device.guard:
-            heap = GuardedHeap(self.hal_device, self.imports[0], device.guard)
-            if heap.works:
-                self.heap = heap
-                self.imports.append(heap.module)
+            self.heap = GuardedHeap(self.hal_device, self.imports[0], device.guard)
+            self.imports.append(self.heap.module)
 
     def load(self, binary: bytes) -> tuple[Any, Any]:
         binary = redirect(binary) if self.heap else binary

@@ -8,11 +8,13 @@ from mlirfuzz.targets.device import Device, Guard
 from mlirfuzz.targets.target import KEEP_F64, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.probe import configure
-from mlirfuzz.toolchain.releases import Iree
+from mlirfuzz.toolchain.releases import Iree, release_order
 
 # One thread with poisoned buffers, and the thread pool that users run on.
 LOCAL_DEVICES = Device("local-sync", poison=True), Device("local-task")
 
+# Earlier bindings cannot lend IREE memory for as long as it needs it, with the right to fill it.
+_FIRST_GUARDED_RELEASE = (3, 14)
 _BACK_END = ("--iree-hal-target-backends=llvm-cpu",)
 # Features of a CPU model that generated code never uses, and that virtual machines often hide.
 _SYSTEM_FEATURES = re.compile(
@@ -47,7 +49,8 @@ class Cpu(Target):
 def local_devices(iree: Iree, chosen: str | None) -> tuple[Device, ...]:
     """Guard pages come last, so that what fails with them is known to pass without."""
     guarded = [replace(LOCAL_DEVICES[0], guard=x, remark="with guard pages") for x in Guard]
-    return (Device(chosen),) if chosen else (*LOCAL_DEVICES, *(guarded if iree.packages else ()))
+    can_guard = iree.release and release_order(iree.release) >= _FIRST_GUARDED_RELEASE
+    return (Device(chosen),) if chosen else (*LOCAL_DEVICES, *(guarded if can_guard else ()))
 
 
 def machine(iree: Iree, flags: Flags) -> tuple[str, set[str]]:

@@ -8,7 +8,6 @@ import ctypes
 import mmap
 import re
 import weakref
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,18 +55,11 @@ class GuardedHeap:
         self.guard = guard
         self._live: set[_Block] = set()
         self._damage: str | None = None
-        # Releases differ in the arguments that we ignore.
+        # Releases may differ in the arguments that we ignore.
         [convention] = re.findall(r"\((0\w+)\)", repr(hal_module.lookup_function(_ALLOCA)))
         interface = runtime.PyModuleInterface(_OURS, lambda _: self)
         interface.export(_ALLOCA, convention, GuardedHeap._alloca)
         self.module = interface.create()
-
-    @property
-    def works(self) -> bool:
-        """Old bindings import memory without the right to read it."""
-        with suppress(RuntimeError):
-            return self.allocate(1).map() is not None
-        return False
 
     def allocate(self, size: int, contents: bytes = b"") -> Any:
         """A `HalBuffer`, which is unmapped when IREE releases it."""
@@ -80,7 +72,8 @@ class GuardedHeap:
         block = _Block(address, address + size, pages[:start], pages[start + size :])
         self._live.add(block)
         weakref.finalize(data, self._release, block)
-        return self.hal_device.from_dlpack_capsule(data.__dlpack__()).get_buffer()
+        capsule, access = data.__dlpack__(), int(runtime.MemoryAccess.ALL)
+        return self.hal_device.from_dlpack_capsule(capsule, memory_access=access).get_buffer()
 
     def damage(self) -> str | None:
         """Where something has been written outside a buffer, if anywhere."""
