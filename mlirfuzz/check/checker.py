@@ -181,6 +181,8 @@ class Checker:
         [[case]] = module.functions.values()
         run = case.runs[number]
         outcome = _judge(run, number, device, first)
+        if outcome.verdict.is_wrong_result and case.work(run) > device.trusted_work:
+            return Outcome(Verdict.UNSUPPORTED, f"it is wrong, but {device.name} cuts loops short")
         if outcome.verdict.is_wrong_result and case.program and run.computed:
             second_opinion = evaluate(case.program, run.inputs, blas=False)
             if compare(run.expected, [result.value for result in second_opinion]):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from math import inf
 from typing import Any, TypeAlias
 
 from mlirfuzz.program.dtypes import Array
@@ -45,6 +46,7 @@ class Call:
 
 
 Returned: TypeAlias = list[Array] | Fault
+Environment: TypeAlias = tuple[tuple[str, str], ...]
 
 
 class Guard(Enum):
@@ -67,7 +69,8 @@ class Device:
     `software` marks a driver that stands in for a GPU but, unlike an emulator, has real threads.
     `tool` is a command to use in place of `iree-run-module`, where no other runner will do. `speed`
     is the fewest loop iterations a second to expect, where a sound module may well time out.
-    With `finite_only` it promises nothing about infinities and NaNs.
+    With `finite_only` it promises nothing about infinities and NaNs. Past `trusted_work`, a wrong
+    result may be its own fault. `environment` is for the process that opens it.
 
     The methods run in the runner's child process, where a subclass may hook into them.
     """
@@ -83,6 +86,8 @@ class Device:
     tool: tuple[str, ...] = ()
     speed: float | None = None
     finite_only: bool = False
+    trusted_work: float = inf
+    environment: Environment = ()
 
     @property
     def tool_flags(self) -> list[str]:

@@ -15,7 +15,7 @@ from mlirfuzz.errors import InternalError, UserError
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
 from mlirfuzz.targets import buffers
-from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Environment, Fault, Returned, Trouble
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.diagnostics import crash_title
 from mlirfuzz.toolchain.releases import Iree
@@ -68,16 +68,16 @@ class BindingsRunner:
         self.child: tuple[process.Child, Connection] | None = None
         self.module: bytes | None = None
         self.loads = 0
-        self.emulating = False
+        self.libraries: tuple[bool, Environment] = False, ()
 
     def call(self, module: bytes, device: Device, call: Call) -> Returned:
         if module is not self.module and self.loads >= _MODULES_PER_CHILD:
             self.reset()
-        if device.emulated != self.emulating:
+        if (device.emulated, device.environment) != self.libraries:
             # A process loads a driver's library once: the vendor's, or else a stand-in.
             self.reset()
-            self.emulating = device.emulated
-        child, connection = self.child = self.child or self._start()
+            self.libraries = device.emulated, device.environment
+        child, connection = self.child = self.child or self._start(device)
         returned: Returned | InternalError | None = None
         waited = False
         with suppress(EOFError, ConnectionError):
@@ -103,15 +103,16 @@ class BindingsRunner:
             self.child[1].close()
         self.child, self.module, self.loads = None, None, 0
 
-    def _start(self) -> tuple[process.Child, Connection]:
+    def _start(self, device: Device) -> tuple[process.Child, Connection]:
         ours, theirs = Pipe()
         paths = [self.iree.packages, Path(__file__).parents[2], os.environ.get("PYTHONPATH")]
+        python_path = os.pathsep.join(map(str, filter(None, paths)))
         with theirs:
             child = process.Child(
                 [sys.executable, "-P", "-m", "mlirfuzz.targets.child", str(theirs.fileno())],
                 memory=None,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, paths)))},
+                env=_environment(device) | {"PYTHONPATH": python_path},
             )
         with suppress(EOFError, ConnectionError):
             if ours.poll(_START_SECONDS) and ours.recv():
@@ -132,12 +133,16 @@ def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: f
             command.append(f"--input={_argument(argument, folder / f'input_{number}.bin')}")
         outputs = [folder / f"output_{number}.bin" for number in range(len(call.results))]
         command += [f"--output=@{path}" for path in outputs]
-        finished = process.run(command, timeout, memory=None)
+        finished = process.Child(command, None, env=_environment(device)).finish(timeout)
         if finished.status != 0:
             return _fault(finished)
         if not all(path.exists() for path in outputs):
             return Fault(Trouble.ERROR, "iree-run-module wrote no results", finished.log)
         return [_result(x.read_bytes(), t) for x, t in zip(outputs, call.results, strict=True)]
+
+
+def _environment(device: Device) -> dict[str, str]:
+    return os.environ | dict(device.environment)
 
 
 def _argument(argument: Array | int | float, path: Path) -> str:

@@ -1,10 +1,12 @@
 """`vulkan`: on a GPU, or else on lavapipe, Mesa's Vulkan driver for CPUs."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from uuid import UUID
 
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.targets import lavapipe
 from mlirfuzz.targets.device import Device
 from mlirfuzz.targets.listing import choose, describe_devices
 from mlirfuzz.targets.target import ALL_BUT_32_BITS, KEEP_F64, OTHER_BACK_END, CannotRun, Target
@@ -33,6 +35,7 @@ _FEATURES = {
     r"\bdp4xi8toi32\b": "shaderIntegerDotProduct",
     r"\bmma = \[<": "cooperativeMatrix",
 }
+_DRIVER_VARIABLES = "VK_ICD_FILENAMES", "VK_DRIVER_FILES", "VK_ADD_DRIVER_FILES"
 _SOFTWARE_ITERATIONS_PER_SECOND = 1e6
 
 
@@ -81,8 +84,10 @@ class Vulkan(Target):
             return OTHER_BACK_END
         if not (devices := self._devices(iree)):
             return CannotRun("there is no Vulkan device here", ("mesa-vulkan-drivers",))
-        fitting = tuple(device for device in devices if not device.misfit(attributes))
-        return fitting[:1] or CannotRun(devices[0].misfit(attributes) or "")
+        for device in devices:
+            if not device.misfit(attributes):
+                return (_with_long_loops(device) if device.vendor == _MESA else device,)
+        return CannotRun(devices[0].misfit(attributes) or "")
 
     def rules_out(self, iree: Iree, flags: Flags, dtype: DType) -> bool:
         # IREE compiles these all the same, into accesses of whole words that overrun a buffer, or
@@ -125,6 +130,14 @@ def _device(uri: str, text: str) -> VulkanDevice:
         ),
         features=frozenset(re.findall(r"(\w+)=yes", _field(text, "features"))),
     )
+
+
+def _with_long_loops(device: VulkanDevice) -> VulkanDevice:
+    # A user who has chosen the drivers may have chosen another lavapipe than the system's.
+    chosen = any(name in os.environ for name in _DRIVER_VARIABLES)
+    if chosen or not (manifest := lavapipe.unlimited_manifest()):
+        return replace(device, trusted_work=lavapipe.TRUSTED_WORK)
+    return replace(device, environment=((_DRIVER_VARIABLES[0], str(manifest)),))
 
 
 def _flags_for(architecture: str) -> Flags:
