@@ -212,6 +212,8 @@ def _judged(source: Source, shapes: Shapes | None) -> Program:
 
 
 def _made_up(source: Source, shapes: Shapes | None) -> list[Array]:
+    if source.parses and source.problem and not source.problem.op:
+        raise NoReference("there is nothing to call")
     if source.input_types is None or shapes is None:
         raise NoReference("suitable inputs are not known; give them with --input")
     if sum(map(prod, shapes)) > MOST_INPUT_ELEMENTS:

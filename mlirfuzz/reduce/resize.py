@@ -44,11 +44,17 @@ def free_sizes(subject: Subject) -> dict[str, int]:
 
 
 def resize(
-    before: Subject, after: Subject, changes: Mapping[str, int], *, keep_slack: bool = True
+    before: Subject,
+    after: Subject,
+    changes: Mapping[str, int],
+    *,
+    keep_slack: bool = True,
+    where: float = 0,
 ) -> Subject | None:
     """Make the shapes of `after`, an edit of `before`, agree again once `changes` are applied.
 
     With `keep_slack`, an operand keeps its number of unused rows, on which many bugs depend.
+    `where` is the part of each array that stays, from 0 for its start to 1 for its end.
     """
     sizes = sizes_of(before)
     demands = _demands(after.program)
@@ -58,7 +64,7 @@ def resize(
         return None
     goals = [(x, slack, _names(x)) for x, slack in zip(demands, slacks, strict=True)]
     solved = _solve(goals, sizes | dict(changes), set(changes), iter(range(_STEPS)))
-    return None if solved is None else _apply(after, solved)
+    return None if solved is None else _apply(after, solved, where)
 
 
 def _unknown(place: int, axis: int) -> str:
@@ -118,22 +124,24 @@ def _solve(
     return None
 
 
-def _apply(subject: Subject, sizes: dict[str, int]) -> Subject:
+def _apply(subject: Subject, sizes: dict[str, int], where: float) -> Subject:
     def resized(place: int, node: Node) -> Node:
         dims = enumerate(node.type.shape)
         shape: Shape = tuple(sizes.get(_unknown(place, axis), dim) for axis, dim in dims)
         type_ = replace(node.type, shape=shape)
         if isinstance(node, model.Constant) and type_ != node.type:
-            return constant(_crop(node.array, type_.sized({})), type_)
+            return constant(_crop(node.array, type_.sized({}), where), type_)
         return replace(node, type=type_)
 
     nodes = tuple(resized(place, node) for place, node in enumerate(subject.program.nodes))
     values = {
-        place: _crop(subject.values[place], nodes[place].type.sized(sizes))
+        place: _crop(subject.values[place], nodes[place].type.sized(sizes), where)
         for place in subject.program.inputs
     }
     return Subject(Program(nodes, subject.program.results), values)
 
 
-def _crop(array: Array, shape: tuple[int, ...]) -> Array:
-    return np.array(array[tuple(map(slice, shape))], array.dtype, order="C")
+def _crop(array: Array, shape: tuple[int, ...], where: float) -> Array:
+    starts = [round((old - new) * where) for old, new in zip(array.shape, shape, strict=True)]
+    part = tuple(slice(start, start + size) for start, size in zip(starts, shape, strict=True))
+    return np.array(array[part], array.dtype, order="C")

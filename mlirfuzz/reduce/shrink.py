@@ -16,6 +16,7 @@ from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.shapes import is_valid
 from mlirfuzz.reduce.minimize import minimize
 from mlirfuzz.reduce.passes import PASSES, Pass
+from mlirfuzz.reduce.sizes import keep_later_parts
 from mlirfuzz.reduce.subject import Edit, Subject
 from mlirfuzz.reduce.text import shrink_text
 from mlirfuzz.reduce.values import simplify_values
@@ -117,7 +118,8 @@ class _Shrinker:
             return []
         # Where failing candidates do not compile, they gain nothing from sharing a module.
         narrowest = _FIRST_BATCH if compiles else 1
-        while sum(self.apply(shrink_pass, narrowest) for shrink_pass in PASSES):
+        passes = [*PASSES, *[keep_later_parts] * self.original.verdict.is_wrong_result]
+        while sum(self.apply(shrink_pass, narrowest) for shrink_pass in passes):
             pass
         while compiles and self.apply(simplify_values, 1, widest=1):
             pass

@@ -13,6 +13,8 @@ from mlirfuzz.reduce.subject import Edit, Subject
 
 T = TypeVar("T")
 
+_PARTS = 8
+
 
 def make_static(subject: Subject) -> Iterator[Edit]:
     def edit(names: list[str], current: Subject) -> Subject:
@@ -93,6 +95,18 @@ def trim_sizes(subject: Subject) -> Iterator[Edit]:
         for by in sorted({size // 4, 4, 2, 1} - {0}, reverse=True):
             yield partial(edit, name, by, True)
         yield partial(edit, name, 1, False)
+
+
+def keep_later_parts(subject: Subject) -> Iterator[Edit]:
+    """Keep a part of an axis other than its start, for a fault that one rare value brings out."""
+
+    def edit(name: str, part: int, current: Subject) -> Subject | None:
+        if (size := sizes_of(current).get(name, 1)) == 1:
+            return None
+        return resize(current, current, {name: -(-size // _PARTS)}, where=part / (_PARTS - 1))
+
+    for name in free_sizes(subject):
+        yield from (partial(edit, name, part) for part in range(1, _PARTS))
 
 
 def _resizing(changes: dict[str, int], keep_slack: bool, subject: Subject) -> Subject | None:
