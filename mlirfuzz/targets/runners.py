@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -78,6 +79,7 @@ class BindingsRunner:
             self.reset()
             self.libraries = device.emulated, device.environment
         child, connection = self.child = self.child or self._start(device)
+        child.process.send_signal(signal.SIGCONT)
         returned: Returned | InternalError | None = None
         waited = False
         with suppress(EOFError, ConnectionError):
@@ -95,6 +97,9 @@ class BindingsRunner:
             raise returned
         if isinstance(returned, Fault) and returned.trouble is not Trouble.UNSUPPORTED:
             self.reset()
+        elif device.software:
+            # Two of IREE's threads wait on lavapipe by spinning, even when there is no work.
+            child.process.send_signal(signal.SIGSTOP)
         return returned
 
     def reset(self) -> None:

@@ -86,7 +86,7 @@ class Vulkan(Target):
             return CannotRun("there is no Vulkan device here", ("mesa-vulkan-drivers",))
         for device in devices:
             if not device.misfit(attributes):
-                return (_with_long_loops(device) if device.vendor == _MESA else device,)
+                return (_lavapipe(device) if device.vendor == _MESA else device,)
         return CannotRun(devices[0].misfit(attributes) or "")
 
     def rules_out(self, iree: Iree, flags: Flags, dtype: DType) -> bool:
@@ -132,12 +132,14 @@ def _device(uri: str, text: str) -> VulkanDevice:
     )
 
 
-def _with_long_loops(device: VulkanDevice) -> VulkanDevice:
+def _lavapipe(device: VulkanDevice) -> VulkanDevice:
+    # Its compiler, not the kernels, takes most of a small run.
+    quick = (("GALLIVM_PERF", "nopt"),)
     # A user who has chosen the drivers may have chosen another lavapipe than the system's.
     chosen = any(name in os.environ for name in _DRIVER_VARIABLES)
     if chosen or not (manifest := lavapipe.unlimited_manifest()):
-        return replace(device, trusted_work=lavapipe.TRUSTED_WORK)
-    return replace(device, environment=((_DRIVER_VARIABLES[0], str(manifest)),))
+        return replace(device, environment=quick, trusted_work=lavapipe.TRUSTED_WORK)
+    return replace(device, environment=(*quick, (_DRIVER_VARIABLES[0], str(manifest))))
 
 
 def _flags_for(architecture: str) -> Flags:
