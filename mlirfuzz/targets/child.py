@@ -47,6 +47,7 @@ class _Opened:
 
     def __init__(self, device: Device) -> None:
         self.instance, self.hal_device = runtime.VmInstance(), device.open(runtime)
+        self.device = device
         self.imports = [runtime.create_hal_module(self.instance, self.hal_device)]
         self.heap: GuardedHeap | None = None
         if device.guard:
@@ -55,8 +56,7 @@ class _Opened:
 
     def load(self, binary: bytes) -> tuple[Any, Any]:
         binary = redirect(binary) if self.heap else binary
-        module = runtime.VmModule.copy_buffer(self.instance, binary)
-        return module, runtime.VmContext(self.instance, [*self.imports, module])
+        return self.device.load(runtime, self.instance, self.imports, binary)
 
     def buffer(self, contents: bytes) -> Any:
         if self.heap:

@@ -46,6 +46,8 @@ class Call:
 
 
 Returned: TypeAlias = list[Array] | Fault
+Loaded: TypeAlias = tuple[Any, Any]
+"""A `VmModule`, and the `VmContext` in which it has been initialized."""
 Environment: TypeAlias = tuple[tuple[str, str], ...]
 
 
@@ -101,6 +103,10 @@ class Device:
         if "://" in self.uri:
             return driver.create_device_by_uri(self.uri, allocators=allocators)
         return driver.create_default_device(allocators=allocators)
+
+    def load(self, runtime: Any, instance: Any, imports: list[Any], binary: bytes) -> Loaded:
+        module = runtime.VmModule.copy_buffer(instance, binary)
+        return module, runtime.VmContext(instance, [*imports, module])
 
     def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
         """Make `call` by means of `run`. After `seconds` the child is killed."""

@@ -10,7 +10,7 @@ from typing import Any
 from mlirfuzz import amdgpu
 from mlirfuzz.amdgpu import FaultKind, WaveOrder
 from mlirfuzz.errors import UserError
-from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Fault, Loaded, Returned, Trouble
 from mlirfuzz.targets.listing import describe_devices
 from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags
@@ -27,6 +27,9 @@ _STEPS_PER_OPERATION = 500
 # Shares of the timeout. The emulator must give up before the runner does, which would blame IREE.
 # It counts CPU time first, so that what it executes does not depend on the machine's load.
 _CPU_SHARE, _WALL_SHARE = 0.25, 0.85
+
+# As long as `__init`, so that nothing in the module moves.
+_INITIALIZER = "__boot"
 
 _TROUBLES = {
     FaultKind.OUT_OF_BOUNDS: (Trouble.CRASH, "{}"),
@@ -102,6 +105,18 @@ class Emulator(Device):
         _allocators.append(hal_device.allocator)
         return hal_device
 
+    def load(self, runtime: Any, instance: Any, imports: list[Any], binary: bytes) -> Loaded:
+        """Call the module's initializer as an ordinary function, under another name.
+
+        The bindings hold the GIL while they make a context. An initializer that waits for its
+        constants would then wait forever, since the driver's threads need the GIL to reach us.
+        """
+        renamed = binary.replace(_stored("__init"), _stored(_INITIALIZER))
+        module, context = super().load(runtime, instance, imports, renamed)
+        if initializer := module.lookup_function(_INITIALIZER):
+            context.invoke(initializer, runtime.VmVariantList(0), runtime.VmVariantList(0))
+        return module, context
+
     def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
         gpu = _emulated_gpu()
         gpu.chip, gpu.wave_order = self.chip, self.order
@@ -118,6 +133,11 @@ class Emulator(Device):
             return returned
         trouble, message = _TROUBLES[fault.kind]
         return Fault(trouble, message.format(fault.what), str(fault))
+
+
+def _stored(name: str) -> bytes:
+    """A string as a module's FlatBuffer holds it."""
+    return len(name).to_bytes(4, "little") + name.encode() + b"\0"
 
 
 # A process has one HIP library, which serves every emulated device that it opens.

@@ -101,6 +101,18 @@ def test_compiled_matmuls_agree_with_numpy(chip):
     assert [(x.verdict, x.emulated) for x in outcomes] == [(Verdict.PASS, True)] * len(cases)
 
 
+@pytest.mark.parametrize("release", [None, "20241104.1068"])
+def test_a_module_that_uploads_constants_as_it_loads_does_not_hang(release):
+    program = read(f"""
+        func.func @main(%a: tensor<200xi32>) -> tensor<200xi32> {{
+          %b = arith.constant dense<{list(range(200))}> : tensor<200xi32>
+          %0 = arith.muli %a, %b : tensor<200xi32>
+          return %0 : tensor<200xi32>
+        }}""")
+    with emulating("gfx1100", release) as checker:
+        assert checker.confirm(draw_case(Random(0), program, [{}]), ()).verdict is Verdict.PASS
+
+
 def ending_with(line, checker, case):
     """The case's module, with another instruction in place of its kernel's `s_endpgm`."""
     binary = checker.compiler.alone(case, checker.all_flags(())).binary
