@@ -18,9 +18,10 @@ from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
 from mlirfuzz.toolchain.probe import refusal
 from mlirfuzz.toolchain.releases import Iree
 
-# When the user names none, a block is checked under the default, this many sets of IREE's flags,
-# and one of LLVM's options alone, which costs less than half as much as the others.
-_SETS_PER_BLOCK = 2
+# When the user names none, a block is checked under the default and this many sets of each kind:
+# LLVM's options alone, which share most of the default's work; IREE's flags, which cost a whole
+# compile; and those that act early, which cost that only for the cases that they change.
+_SETS_PER_BLOCK = 2, 1, 1
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,15 @@ class Plan:
         others = [x for x in self.flag_sets if x.name != DEFAULT and any(map(x.affects, programs))]
         # Weighted sampling without replacement.
         others.sort(key=lambda flag_set: rng.expovariate(flag_set.weight))
-        early = [x for x in others if without_llvm_options(x.flags)][:_SETS_PER_BLOCK]
-        late = [x for x in others if not without_llvm_options(x.flags)][:1]
-        return [x for x in self.flag_sets if x.name == DEFAULT] + late + early
+        kinds = (
+            [x for x in others if not without_llvm_options(x.flags)],
+            [x for x in others if without_llvm_options(x.flags) and not x.early],
+            [x for x in others if x.early],
+        )
+        drawn = (
+            x for kind, count in zip(kinds, _SETS_PER_BLOCK, strict=True) for x in kind[:count]
+        )
+        return [*(x for x in self.flag_sets if x.name == DEFAULT), *drawn]
 
     def program(self, index: int) -> Program:
         return supply_program(Random(f"{self.seed} case {index}"), self.menu, index, self.iree)

@@ -19,6 +19,7 @@ from mlirfuzz.check.case import Case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.folder import case_text, write_folder
 from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.check.unchanged import unchanged
 from mlirfuzz.program.model import Program
 from mlirfuzz.reduce.search import Answer, answer
 from mlirfuzz.reduce.shrink import Failing, shrink
@@ -110,8 +111,11 @@ class _Block:
             for index, case in self.cases.items()
             if plan.exhaustive or self.is_worth_checking(index, target, flag_set)
         }
-        outcomes = checker.check(list(chosen.values()), flags)
-        for (index, case), outcome in zip(chosen.items(), outcomes, strict=True):
+        outcomes = self.as_by_default(plan, checker, flag_set, chosen) if flag_set.early else {}
+        changed = [case for case in chosen.values() if case not in outcomes]
+        outcomes.update(zip(changed, checker.check(changed, flags), strict=True))
+        for index, case in chosen.items():
+            outcome = outcomes[case]
             place = Place(index, target, flag_set.name)
             if outcome.verdict.is_bug:
                 outcome = self.follow_up(plan, checker, flag_set, place, outcome)
@@ -123,6 +127,15 @@ class _Block:
                 text = case_text(checker, case, flags, outcome)
                 described = checker.all_flags(flags), outcome.verdict, outcome.message
                 self.piece.saved.append(Saved(place, *described, inputs, text))
+
+    def as_by_default(
+        self, plan: Plan, checker: Checker, flag_set: FlagSet, cases: dict[int, Case]
+    ) -> dict[Case, Outcome]:
+        """The outcomes of those cases that passed by default, and have the same code here."""
+        usual = {case: self.by_default.get((n, plan.target.name)) for n, case in cases.items()}
+        passed = {case: x for case, x in usual.items() if x and x.verdict is Verdict.PASS}
+        both = checker.all_flags(plan.flags), checker.all_flags(plan.flags_of(flag_set))
+        return {case: passed[case] for case in unchanged(checker.compiler, list(passed), *both)}
 
     def is_worth_checking(self, index: int, target: str, flag_set: FlagSet) -> bool:
         """A case that does not compile by default would most likely fail in the same way again."""

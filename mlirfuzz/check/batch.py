@@ -13,7 +13,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from mlirfuzz.check.case import Case
+from mlirfuzz.generate.menu import STORAGE_TYPES
 from mlirfuzz.program.edit import extent_names
+from mlirfuzz.program.model import Program
 from mlirfuzz.program.render import render_together
 from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_rest, compile_source
 from mlirfuzz.toolchain.diagnostics import Cause, Failure
@@ -129,12 +131,17 @@ class Compiler:
 
 
 def _first_batches(cases: list[Case]) -> list[list[Case]]:
-    """Dynamic shapes fail late far more often than static ones, so they get their own modules."""
-    dynamic = [case for case in cases if case.program and extent_names(case.program)]
-    if len(cases) - len(dynamic) < CASES_PER_MODULE // 2:
+    """A failure in code generation wastes its whole module, so the likeliest are kept apart."""
+    risky = [case for case in cases if case.program and _often_fails_late(case.program)]
+    if len(cases) - len(risky) < CASES_PER_MODULE // 3:
         return _split(cases, CASES_PER_MODULE)
-    static = [case for case in cases if case not in dynamic]
-    return _split(static, CASES_PER_MODULE) + _split(dynamic, CASES_PER_MODULE)
+    others = [case for case in cases if case not in risky]
+    return _split(others, CASES_PER_MODULE) + _split(risky, CASES_PER_MODULE)
+
+
+def _often_fails_late(program: Program) -> bool:
+    emulated_types = any(node.type.dtype in STORAGE_TYPES for node in program.nodes)
+    return emulated_types or bool(extent_names(program))
 
 
 def _split(cases: list[Case], most: int) -> list[list[Case]]:

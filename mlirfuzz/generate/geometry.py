@@ -25,6 +25,8 @@ _CONV_LOOPS = (
 )
 # Loops that frameworks leave dynamic far less often than the others: kernels and inner tiles.
 _SELDOM_DYNAMIC = "zyxijl"
+# How many are drawn to be dynamic. Each one that IREE peels doubles the code, and the compile time.
+_DYNAMIC_LOOPS = {1: 10, 2: 7, 3: 2, 6: 1}
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,15 @@ class Geometry:
         return [self.dims[letter] for letter in term]
 
 
-def draw_geometry(sketch: Sketch, op: NamedOp, *, dynamic: float = 0.13) -> Geometry:
+def draw_geometry(sketch: Sketch, op: NamedOp, *, dynamic: float = 0.11) -> Geometry:
     """Sizes for `op`. With probability `dynamic`, some of them are only known at run time."""
     rng = sketch.rng
     loops = _draw_sizes(rng, op)
     # No input would supply the extent of a pooling window.
-    seldom = 0 if op.family is Family.POOLING else 0.1
-    unknown = {
-        letter
-        for letter in (op.loops if sketch.chance(dynamic) else "")
-        if sketch.chance(seldom if letter in _SELDOM_DYNAMIC else 0.5)
-    }
+    seldom = 0 if op.family is Family.POOLING else 0.2
+    weights = [seldom if letter in _SELDOM_DYNAMIC else 1 for letter in op.loops]
+    count = weighted(rng, _DYNAMIC_LOOPS) if sketch.chance(dynamic) else 0
+    unknown = set(rng.choices(op.loops, weights, k=count))
     outputs = {WINDOWS[letter][0] for letter in op.windows}
     dims: dict[str, Expr] = {
         letter: sketch.extent(_several(rng, size)) if letter in unknown - outputs else size

@@ -23,12 +23,12 @@ _ANCHORS = {
     "generic": 11,
     "backward_weights": 4,
     "backward_data": 2,
-    "int8_pipeline": 5,
+    "int8_pipeline": 4,
 }
 # How many producers and consumers join the anchor. Most bugs need one or two, and each costs time.
-_STEPS = {0: 25, 1: 36, 2: 22, 3: 10, 4: 4, 6: 3}
+_STEPS = {0: 25, 1: 42, 2: 21, 3: 7, 4: 3, 6: 2}
 # The share of programs whose inputs and outputs are in another memory order.
-_PERMUTED = 0.06
+_PERMUTED = 0.05
 
 
 def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list[Extents]]:

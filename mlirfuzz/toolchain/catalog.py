@@ -26,6 +26,7 @@ class FlagSet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     ops: tuple[str, ...] = ("*",)
     dtypes: tuple[str, ...] = ("*",)
     weight: float = 1
+    early: bool = False
 
     def affects(self, program: Program) -> bool:
         dtypes = (node.type.dtype for node in program.nodes)

@@ -74,6 +74,18 @@ def configure(iree: Iree, flags: Flags) -> tuple[str | None, str]:
 
 
 @cache
+def phases(iree: Iree) -> list[str]:
+    """What `--compile-to` takes."""
+
+    def ask() -> list[str]:
+        usage = process.run([iree.compiler, "--help"], _TIMEOUT).log
+        values = re.search(r"--compile-to=.*((?:\n\s+=.*)*)", usage)
+        return re.findall(r"^\s+=([\w-]+)", values[1], re.M) if values else []
+
+    return remembered([iree.identity, "phases"], list[str], ask)
+
+
+@cache
 def _options(iree: Iree) -> frozenset[str]:
     def ask() -> list[str]:
         finished = process.run([iree.compiler, "--help-list-hidden"], _TIMEOUT)

@@ -6,13 +6,14 @@ import pytest
 from mlirfuzz.check.case import Case, draw_case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.check.unchanged import unchanged
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.affine import variable
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree
-from tests.programs import CRASH, case, doubles, matmul, when
+from tests.programs import CRASH, case, conv, doubles, matmul, when
 
 SEVEN_ROWS = "<7x3xf32>"
 
@@ -120,3 +121,11 @@ def test_sharing_modules_and_phases_changes_no_verdict(iree):
         for flags in [(), ("--disable-lsr",)]:
             assert [x.verdict for x in checker.check(drawn, flags)] == alone
     assert Verdict.PASS in alone
+
+
+def test_only_the_cases_that_an_early_flag_changes_need_building_again(checker):
+    padded, plain, other = case(conv(8, 1, pad=1)), case(conv(8, 1)), case(matmul(4, 4, 4))
+    fusing = ("--iree-dispatch-creation-enable-fuse-padding-into-linalg-consumer-ops",)
+    flags = checker.all_flags(()), checker.all_flags(fusing)
+    assert unchanged(checker.compiler, [padded, plain, other], *flags) == {plain, other}
+    assert unchanged(checker.compiler, [plain], *flags) == {plain}
