@@ -80,11 +80,15 @@ class _Alike:
 
 @dataclass
 class _Group:
-    """The sightings behind one diagnosis, or those that wait for one."""
+    """The sightings behind one diagnosis, or those that wait for one.
+
+    `explained` also counts those that were audited, and so have a group of their own.
+    """
 
     members: list[_Alike]
     diagnosis: Diagnosis | None = None
     known: str | None = None
+    explained: int = 1
 
     @property
     def first(self) -> Sighting:
@@ -156,12 +160,16 @@ class Findings:
         wanted: list[tuple[Sighting, bool]] = []
         for alike in sorted(self._alike[symptom].values(), key=lambda x: x.first.place):
             sighting = alike.first
+            group = max(
+                (x for x in diagnosed if x.explains(sighting)), key=_specificity, default=None
+            )
+            if group:
+                group.explained += 1
             if diagnosis := self._diagnoses.get(sighting.place):
                 diagnosed.append(_Group([alike], diagnosis, self._record_of(sighting, diagnosis)))
-            elif groups := [x for x in diagnosed if x.explains(sighting)]:
-                group = max(groups, key=_specificity)
+            elif group:
                 group.members.append(alike)
-                if len(group.members) in _AUDITED and not symptom.tells_its_bug:
+                if group.explained in _AUDITED and not symptom.tells_its_bug:
                     wanted.append((sighting, True))
             else:
                 known = self._record_of(sighting, None)
