@@ -15,6 +15,8 @@ from mlirfuzz.toolchain.flags import Flags, flag_name
 
 # The share of their cures that two wrong results must have in common to be one bug.
 _LIKE_CURES = 0.5
+# The shrinker is often left with these although the bug does not need them.
+_DETAILS = DTYPES | SIZES | {"strided", "dilated"}
 
 
 class Place(NamedTuple):
@@ -65,6 +67,7 @@ class Diagnosis:
     """A shrunk failure. `form` describes its program, whose traits are `needs`.
 
     `cures` names the flag sets under which a wrong result is right, if those were tried.
+    It is not `minimal` if the shrinker ran out of time.
     """
 
     target: str
@@ -73,6 +76,7 @@ class Diagnosis:
     needs: Traits
     form: str = ""
     cures: frozenset[str] | None = None
+    minimal: bool = True
 
     @property
     def symptom(self) -> Symptom:
@@ -122,14 +126,16 @@ def recognizes(known: Diagnosis, found: Diagnosis) -> bool:
 
 
 def _same_at_run_time(one: Diagnosis, other: Diagnosis) -> bool:
-    if one.cures is not None and other.cures is not None:
-        shared, either = one.cures & other.cures, one.cures | other.cures
-        if len(shared) < _LIKE_CURES * len(either):
-            return False
-        if shared != either and one.needs - SIZES != other.needs - SIZES:
-            return bool(one.needs & other.needs & NARROW_FLOATS)
-    # A faulty conversion shows in whichever op has the type.
-    return _nested(one.needs, other.needs) or bool(one.needs & other.needs & NARROW_FLOATS)
+    ours, theirs = one.cures or frozenset(), other.cures or frozenset()
+    if len(ours & theirs) < _LIKE_CURES * len(ours | theirs):
+        return False
+    if one.needs & other.needs & NARROW_FLOATS:
+        return True  # A faulty conversion shows in whichever op has the type.
+    fewer, more = sorted((one, other), key=lambda x: len(x.needs - _DETAILS))
+    if not fewer.needs - _DETAILS <= more.needs:
+        return False
+    # What the shrinker could not remove is needed, and so points to another bug.
+    return more.needs - _DETAILS <= fewer.needs or not more.minimal or bool(ours and ours == theirs)
 
 
 def _same_setting(one: Diagnosis, other: Diagnosis) -> bool:

@@ -201,16 +201,21 @@ def diagnose(campaign: Campaign, sighting: Sighting, seconds: float) -> Shrunk:
     checker = kept_checker(plan.iree, plan.target, plan.timeout)
     checker.compiler.expect(())
     found = Failing(plan.case(sighting.place.case), sighting.flags, sighting.outcome)
+    deadline = time.monotonic() + seconds
     shrunk = shrink(checker, found, seconds)
+    minimal = time.monotonic() < deadline
     if not found.outcome.same_failure(shrunk.outcome) or _excuse(campaign, plan, shrunk):
-        shrunk = found  # It has slipped into another bug, or into one that the baseline has too.
+        # It has slipped into another bug, or into one that the baseline has too.
+        shrunk, minimal = found, False
     program, outcome = _program(shrunk.case), shrunk.outcome
     # A diagnostic says more than its cures would, and a flaky result may pass by luck.
     is_steady = outcome.verdict is Verdict.MISMATCH
     cures = frozenset(_cures(plan, checker, shrunk)) if is_steady else None
     form = f"{', '.join(program.op_names)} on {', '.join(map(str, program.input_types))}"
     brief = replace(outcome, log="", got=())
-    diagnosis = Diagnosis(plan.target.name, shrunk.flags, brief, traits(program), form, cures)
+    diagnosis = Diagnosis(
+        plan.target.name, shrunk.flags, brief, traits(program), form, cures, minimal
+    )
     with process.scratch() as scratch:
         write_folder(scratch / "case", checker, shrunk.case, shrunk.flags, outcome)
         files = {path.name: path.read_bytes() for path in (scratch / "case").iterdir()}
