@@ -112,7 +112,7 @@ def _padded(sketch: Sketch, op: NamedOp, source: int, term: str, geometry: Geome
 def _accumulator(sketch: Sketch, op: NamedOp, term: str, geometry: Geometry, dtype: DType) -> int:
     shape = geometry.shape(term)
     channel = next((term.index(letter) for letter in "fcnm" if letter in term), None)
-    match weighted(sketch.rng, {"neutral": 6, "constant": 1, "bias": 1.5, "passed": 2.5}):
+    match weighted(sketch.rng, {"neutral": 6, "constant": 0.8, "bias": 2.2, "passed": 2.2}):
         case "neutral":
             return sketch.fill(shape, neutral(op.combiner, dtype), dtype)
         case "constant" if op.combiner == "add":
