@@ -1,0 +1,99 @@
+"""Guard pages, against modules that really go out of bounds."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mlirfuzz.check import batch
+from mlirfuzz.check.case import Case, Run
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.folder import write_folder
+from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.oracle.evaluate import Expected
+from mlirfuzz.program.read import read
+from mlirfuzz.targets.device import Guard
+from mlirfuzz.targets.registry import find_target
+from tests.programs import case, matmul
+
+# Loads the element at an index, and returns a zero that the compiler cannot know to be one.
+READS = b"""
+func.func @main(%x: tensor<16xi32>, %at: tensor<2xi32>) -> tensor<1xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %empty = tensor.empty() : tensor<1xi32>
+  %r = linalg.generic {indexing_maps = [affine_map<(d0) -> (d0)>], iterator_types = ["parallel"]}
+      outs(%empty : tensor<1xi32>) {
+  ^bb0(%_: i32):
+    %place = tensor.extract %at[%c0] : tensor<2xi32>
+    %zero = tensor.extract %at[%c1] : tensor<2xi32>
+    %index = arith.index_cast %place : i32 to index
+    %element = tensor.extract %x[%index] : tensor<16xi32>
+    %product = arith.muli %element, %zero : i32
+    linalg.yield %product : i32
+  } -> tensor<1xi32>
+  return %r : tensor<1xi32>
+}"""
+FILLS_AND_COPIES = """
+func.func @main(%a: tensor<3x5xf32>, %b: tensor<2x9xf32>) -> (tensor<7x9xf32>, tensor<2x9xf32>) {
+  %one = arith.constant 1.0 : f32
+  %padded = tensor.pad %a low[1, 2] high[1, 2] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %one : f32
+  } : tensor<3x5xf32> to tensor<5x9xf32>
+  %both = tensor.concat dim(0) %padded, %b : (tensor<5x9xf32>, tensor<2x9xf32>) -> tensor<7x9xf32>
+  return %both, %b : tensor<7x9xf32>, tensor<2x9xf32>
+}"""
+WRITES_A_ROW_TOO_MANY = r"""%was\1 = \2 -> tensor<7x2xf32>
+  %row\1 = arith.constant dense<3.0> : tensor<1x2xf32>
+  %at\1 = util.unfoldable_constant dense<7> : tensor<1x1xi32>
+  %\1 = iree_linalg_ext.scatter dimension_map = [0] unique_indices(true)
+      ins(%row\1, %at\1 : tensor<1x2xf32>, tensor<1x1xi32>) outs(%was\1 : tensor<7x2xf32>) {
+  ^bb0(%new\1: f32, %old\1: f32):
+    iree_linalg_ext.yield %new\1 : f32
+  } -> tensor<7x2xf32>"""
+
+
+def reading(index):
+    inputs = [np.arange(16, dtype=np.int32), np.array([index, 0], np.int32)]
+    run = Run(inputs, [Expected(np.zeros(1, np.int32), None)], computed=False)
+    return Case(None, (run,), source=READS)
+
+
+def test_the_last_element_may_be_read(checker):
+    assert checker.confirm(reading(15), ()).verdict is Verdict.PASS
+
+
+@pytest.mark.parametrize(("index", "side"), [(16, Guard.AFTER), (-1, Guard.BEFORE)])
+def test_a_read_one_element_outside_an_input_is_a_crash(checker, index, side):
+    [outcome] = checker.check([reading(index)], ())
+    assert (outcome.verdict, outcome.message) == (Verdict.RUNTIME_CRASH, side.trespass)
+    assert outcome.guarded
+
+
+def test_the_script_does_not_call_an_overrun_fixed(checker, repro, tmp_path):
+    [outcome] = checker.check([reading(16)], ())
+    write_folder(tmp_path / "overrun", checker, reading(16), (), outcome)
+    ran = repro("overrun")
+    assert ran.status == 125 and "only with guard pages" in ran.err
+
+
+def test_a_write_past_a_result_is_pinned_on_its_own_case(iree, monkeypatch):
+    def plant(iree, source, *arguments, **named):
+        matmul_7x2 = r"%(\w+) = (linalg\.matmul\b.*\n.*) -> tensor<7x2xf32>"
+        source = re.sub(matmul_7x2, WRITES_A_ROW_TOO_MANY, source.decode()).encode()
+        return compile_source(iree, source, *arguments, **named)
+
+    compile_source = batch.compile_source
+    monkeypatch.setattr(batch, "compile_source", plant)
+    with Checker(iree, find_target("llvm-cpu")) as checker:
+        outcomes = checker.check([case(matmul(rows, 2, 3)) for rows in (5, 7, 9)], ())
+    assert [x.verdict for x in outcomes] == [Verdict.PASS, Verdict.RUNTIME_CRASH, Verdict.PASS]
+    assert outcomes[1].message == Guard.AFTER.trespass
+
+
+def test_the_runtime_may_fill_and_copy_guarded_buffers(checker):
+    written = replace(case(read(FILLS_AND_COPIES)), source=FILLS_AND_COPIES.encode())
+    assert {device.guard for device in checker.devices(())} >= set(Guard)
+    assert checker.confirm(written, ()).verdict is Verdict.PASS
