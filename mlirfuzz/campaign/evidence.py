@@ -8,7 +8,7 @@ or a message that many bugs end in, is told only by what it needs.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mlirfuzz.campaign.traits import DTYPES, NARROW_FLOATS, SIZES, Traits
+from mlirfuzz.campaign.traits import DTYPES, KINDS, NARROW_FLOATS, SIZES, Traits
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.toolchain.diagnostics import is_vague
 from mlirfuzz.toolchain.flags import Flags, flag_name
@@ -17,6 +17,7 @@ from mlirfuzz.toolchain.flags import Flags, flag_name
 _LIKE_CURES = 0.5
 # The shrinker is often left with these although the bug does not need them.
 _DETAILS = DTYPES | SIZES | {"strided", "dilated"}
+_COMMON = KINDS | {"dynamic", "broadcast", "transpose"}
 
 
 class Place(NamedTuple):
@@ -107,11 +108,12 @@ def same_bug(one: Diagnosis, other: Diagnosis) -> bool:
         return False
     # The types and sizes of a case decide which check is the first to notice broken IR.
     ours, theirs = (x.needs - DTYPES - SIZES for x in (one, other))
+    same_core = _core(one) == _core(other)
     if one.symptom == other.symptom:
-        return _nested(ours, theirs) or bool(one.needs & other.needs & NARROW_FLOATS)
+        return same_core or _nested(ours, theirs) or bool(one.needs & other.needs & NARROW_FLOATS)
     if one.outcome.failing_pass and one.outcome.failing_pass == other.outcome.failing_pass:
         # A pass that only a flag brings in is a small one, which is less likely to have two bugs.
-        return ours == theirs or (bool(one.flags) and _nested(ours, theirs))
+        return same_core or (bool(one.flags) and _nested(ours, theirs))
     return ours == theirs and _message(one.outcome) == _message(other.outcome)
 
 
@@ -131,11 +133,18 @@ def _same_at_run_time(one: Diagnosis, other: Diagnosis) -> bool:
         return False
     if one.needs & other.needs & NARROW_FLOATS:
         return True  # A faulty conversion shows in whichever op has the type.
-    fewer, more = sorted((one, other), key=lambda x: len(x.needs - _DETAILS))
-    if not fewer.needs - _DETAILS <= more.needs:
-        return False
+    if _core(one) == _core(other):
+        return True
     # What the shrinker could not remove is needed, and so points to another bug.
-    return more.needs - _DETAILS <= fewer.needs or not more.minimal or bool(ours and ours == theirs)
+    fewer, more = sorted((one, other), key=lambda x: len(x.needs - _DETAILS))
+    alike = not more.minimal or bool(ours and ours == theirs)
+    return alike and fewer.needs - _DETAILS <= more.needs
+
+
+def _core(diagnosis: Diagnosis) -> Traits:
+    """Its rare traits, whichever op they come with. If it has none, the common ones must do."""
+    needs = diagnosis.needs - _DETAILS
+    return needs - _COMMON or needs
 
 
 def _same_setting(one: Diagnosis, other: Diagnosis) -> bool:

@@ -17,14 +17,13 @@ from mlirfuzz.campaign.evidence import (
     recognizes,
     same_bug,
 )
-from mlirfuzz.campaign.traits import SIZES, Traits
+from mlirfuzz.campaign.traits import KINDS, SIZES
 from mlirfuzz.check.outcome import Outcome
 from mlirfuzz.toolchain.flags import Flags
 
 # Of the unlike sightings that one diagnosis explains, those with these numbers are shrunk too, in
 # case another bug looks the same. The gaps grow, so that a common bug soon costs nothing more.
 _AUDITED = frozenset(4**power for power in range(1, 16))
-_KINDS: Traits = frozenset({"contraction", "conv", "depthwise", "pooling", "reduction"})
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Finding:
     def name(self) -> str:
         """That of its folder."""
         case, target, flag_set = self.sighting.place
-        kinds = sorted((self.diagnosis.needs if self.diagnosis else self.sighting.traits) & _KINDS)
+        kinds = sorted((self.diagnosis.needs if self.diagnosis else self.sighting.traits) & KINDS)
         words = [f"{case:05}", self.outcome.verdict, *kinds[:1], target, flag_set]
         name = "-".join(words + ["unshrunk"] * (self.diagnosis is None))
         return "".join(x if x.isalnum() else "-" for x in name)
@@ -173,7 +172,7 @@ class Findings:
                     wanted.append((sighting, True))
             else:
                 known = self._record_of(sighting, None)
-                likeness = sighting.place.target, sighting.suspects, sighting.traits & _KINDS
+                likeness = sighting.place.target, sighting.suspects, sighting.traits & KINDS
                 key = known or symptom.tells_its_bug or likeness
                 waiting.setdefault(key, _Group([], known=known)).members.append(alike)
                 if not (known and symptom.tells_its_bug):

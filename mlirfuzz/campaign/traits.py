@@ -14,6 +14,7 @@ Traits: TypeAlias = frozenset[str]
 DTYPES: Traits = frozenset(x.value for x in DType if x not in PLAIN_DTYPES)
 """The shrinker turns every type that does not matter into a plain one, so those are no traits."""
 NARROW_FLOATS: Traits = frozenset(x.value for x in DType if x.is_float and x.bits < 32)
+KINDS: Traits = frozenset({"contraction", "conv", "depthwise", "pooling", "reduction"})
 SIZES: Traits = frozenset({"wide", "deep"})
 
 # A loop this long is tiled or vectorized, and a shorter one may not be.

@@ -1,4 +1,5 @@
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -31,8 +32,10 @@ def corpus(checker, tmp_path):
 )
 def test_only_a_regression_fails_a_replay(corpus, planted, mlirfuzz, wrong_rows, status, changes):
     build = planted(doubles(f"dims[0] in {wrong_rows}"))
-    ran = mlirfuzz("replay", corpus, "--iree", build, "--json", "--jobs", 1)
+    ran = mlirfuzz("replay", corpus, "--iree", build, "--json", "--jobs", 1, "--junit", "x.xml")
     assert (ran.status, ran.json["changes"]) == (status, changes)
+    [suite] = ElementTree.parse(corpus.parent / "x.xml").getroot()
+    assert [int(suite.get(x)) for x in ("tests", "failures")] == [2, status]
 
 
 def test_a_fix_is_pointed_out_and_can_be_recorded(corpus, mlirfuzz, iree):

@@ -1,64 +1,120 @@
-from mlirfuzz.campaign.findings import Check, Findings, traits
-from mlirfuzz.check.case import Case
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.campaign.findings import Findings
 from mlirfuzz.check.outcome import Outcome, Verdict
-from mlirfuzz.program.dtypes import DType
-from mlirfuzz.reduce.shrink import Failing
-from tests.programs import conv, matmul
 
 WRONG = Outcome(Verdict.MISMATCH, run=0)
 
 
-def check(program, *flags, outcome=WRONG):
-    return Check(0, "", flags, outcome, traits(program))
+def error(message, failing_pass="APass"):
+    signature = f"{failing_pass}: {message}"
+    return Outcome(Verdict.COMPILE_ERROR, signature=signature, failing_pass=failing_pass)
 
 
-def group(*checks):
-    findings = Findings()
-    for each in checks:
-        findings.add(each)
-    return findings
+def bug(needs, *flags, outcome=WRONG, cures=""):
+    return Diagnosis("cpu", flags, outcome, frozenset(needs.split()), "", frozenset(cures.split()))
 
 
-def shrink_to(findings, first, program, *flags):
-    [finding] = [x for x in findings if x.first is first]
-    findings.record_shrunk(finding, Failing(Case(program, ()), flags, WRONG))
+def sightings(*causes):
+    """Each bug seen in a case of its own, which also has the traits that come with it."""
+    found = {}
+    for case, (cause, others) in enumerate(causes):
+        place, traits = Place(case, cause.target, "set"), cause.needs | set(others.split())
+        found[Sighting(place, cause.flags, cause.outcome, traits, cause.flags)] = cause
+    return found
 
 
-def counts(findings):
+def settle(causes, known=None, order=list):
+    """The findings once all that asks to be shrunk is, and how many shrinks that took."""
+    findings, shrinks = Findings(known), 0
+    for sighting in order(causes):
+        findings.add(sighting)
+    while waiting := order(findings.to_shrink()):
+        findings.diagnose(waiting[0].place, causes[waiting[0]])
+        shrinks += 1
+    return list(findings), shrinks
+
+
+def counts(*causes):
+    findings, _ = settle(sightings(*(x if isinstance(x, tuple) else (x, "") for x in causes)))
     return sorted(finding.count for finding in findings)
 
 
-def test_compile_errors_group_by_signature_whatever_the_case():
-    first, second = (Outcome(Verdict.COMPILE_ERROR, signature=x) for x in "ab")
-    checks = [(conv(8, 1), first), (matmul(2, 2, 2), first), (conv(8, 1), second)]
-    assert counts(group(*(check(program, outcome=x) for program, x in checks))) == [1, 2]
+LEGALIZE = error("failed to legalize operation 'vector.transfer_read'")
 
 
-def test_wrong_results_merge_once_shrinking_shows_that_no_flag_is_needed():
-    first = check(matmul(9, 9, 9), "--a")
-    findings = group(first, check(matmul(5, 5, 5), "--b"), check(conv(8, 1), "--b"))
-    assert counts(findings) == [1, 1, 1]
-    shrink_to(findings, first, matmul(1, 1, 1))
-    assert counts(findings) == [1, 2]
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (bug("conv", outcome=error("x")), bug("pad", "--a", outcome=error("x"))),
+        (bug("conv quantized i8", outcome=error("x")), bug("conv quantized", outcome=error("y"))),
+        (bug("conv strided", outcome=error("x")), bug("conv strided", outcome=error("x", "Other"))),
+        (bug("conv dynamic i8", outcome=LEGALIZE), bug("conv dynamic i16", outcome=LEGALIZE)),
+        (bug("conv f16", cures="host"), bug("pooling f16", cures="host")),
+        (bug("conv", "--a", "--x-target-cpu=v2"), bug("conv", "--a", "--x-target-cpu=v4")),
+        (replace(bug("conv pad"), minimal=False), bug("conv")),
+        (bug("depthwise broadcast gather"), bug("pooling gather dynamic")),
+    ],
+    ids=["signature", "pass", "message", "vague", "conversion", "cpu", "unfinished", "rare"],
+)
+def test_two_faces_of_one_bug_are_one_finding(one, other):
+    assert counts(one, other) == [2]
 
 
-def test_a_wrong_result_without_what_the_shrunk_case_needs_becomes_its_own_finding():
-    first = check(conv(9, stride=2))
-    findings = group(first, check(conv(9, stride=1)))
-    shrink_to(findings, first, conv(5, stride=2))
-    assert counts(findings) == [1, 1]
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (bug("conv", outcome=error("x")), bug("conv", outcome=error("y", "Other"))),
+        (bug("conv quantized", outcome=error("x")), bug("conv dynamic", outcome=error("y"))),
+        (bug("conv dynamic", outcome=LEGALIZE), bug("pack gather", outcome=LEGALIZE)),
+        (bug("contraction"), bug("contraction", "--a")),
+        (bug("contraction", "--a"), bug("contraction", "--b")),
+        (bug("contraction wide", cures="a"), bug("contraction", cures="b")),
+        (bug("contraction"), replace(bug("contraction"), target="gpu")),
+        (bug("conv index"), bug("conv")),
+    ],
+    ids=["pass", "needs", "vague", "default", "flags", "cures", "target", "minimal"],
+)
+def test_two_bugs_that_look_alike_are_two_findings(one, other):
+    assert counts(one, other) == [1, 1]
 
 
-def test_findings_that_shrink_to_the_same_case_are_one():
-    halves, singles = check(matmul(9, 9, 9, DType.F16)), check(matmul(9, 9, 9, DType.BF16))
-    findings = group(halves, singles)
-    shrink_to(findings, halves, matmul(1, 1, 1))
-    shrink_to(findings, singles, matmul(1, 1, 1))
-    findings.add(check(matmul(4, 4, 4, DType.BF16)))
-    assert counts(findings) == [3]
+def test_a_common_bug_is_soon_no_longer_shrunk():
+    findings, shrinks = settle(sightings(*((bug("conv"), f"trait{x}") for x in range(1000))))
+    assert ([x.count for x in findings], shrinks) == ([1000], 5)
 
 
-def test_wrong_results_are_listed_first():
-    error = check(conv(8, 1), outcome=Outcome(Verdict.COMPILE_ERROR, signature="a"))
-    findings = group(error, error, check(conv(8, 1), "--a"))
-    assert [x.outcome.verdict for x in findings] == [Verdict.MISMATCH, Verdict.COMPILE_ERROR]
+def test_a_bug_whose_cases_another_seems_to_explain_is_still_found():
+    general, hidden = bug("conv", cures="a"), bug("conv pad", cures="b")
+    assert len(counts((general, ""), *((hidden, f"trait{x}") for x in range(5)))) == 2
+
+
+def test_the_order_of_arrival_changes_nothing():
+    rng = Random(0)
+    bugs = [bug("conv"), bug("conv pad", cures="a"), bug("pack", "--a"), bug("", outcome=LEGALIZE)]
+    causes = sightings(*((rng.choice(bugs), f"trait{rng.randrange(30)}") for _ in range(200)))
+    for _ in range(5):
+        assert settle(causes, order=lambda x: rng.sample(list(x), len(x))) == settle(causes)
+
+
+def test_wrong_results_come_first_and_then_the_default_flags():
+    bugs = [
+        bug("conv"),
+        bug("pack", "--a"),
+        bug("pad", outcome=error("x")),
+        bug("slice", "--a", outcome=replace(error("y"), verdict=Verdict.COMPILE_CRASH)),
+    ]
+    findings, _ = settle(sightings(*((x, "") for x in reversed(bugs))))
+    assert [finding.diagnosis for finding in findings] == bugs
+
+
+def test_a_known_bug_steps_aside_and_hides_no_other():
+    crash, wrong, new = bug("pad", outcome=error("x")), bug("conv index"), bug("conv")
+    causes = sightings((crash, ""), (wrong, "pad"), (new, ""))
+    findings, shrinks = settle(causes, known={"a": [crash], "b": [replace(wrong, cures=None)]})
+    assert [x.known for x in findings] == [None, "b", "a"]
+    assert shrinks == 2

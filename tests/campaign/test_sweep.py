@@ -1,21 +1,13 @@
-import json
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from tests.programs import CRASH, when
-
-SMALL = ["sweep", "--seed", "1", "--ops", "matvec", "--dtypes", "f32", "--flag-sets", "default"]
-
-
-def saved_checks(folder):
-    lines = map(json.loads, (folder / "checks.jsonl").read_text().splitlines())
-    return sorted((Path(x["mlir"]).read_text(), x["flags"], x["verdict"]) for x in lines)
+from tests.campaign.sweeps import SMALL, saved_checks, wait_until
+from tests.programs import CRASH, doubles, when
 
 
 def test_the_cases_do_not_depend_on_the_number_of_jobs(mlirfuzz, tmp_path):
@@ -40,7 +32,17 @@ def test_the_summary_says_what_is_wrong_and_what_to_run_next(planted, mlirfuzz):
     build = planted(when("linalg.matvec", CRASH))
     ran = mlirfuzz(*SMALL, "--cases", 2, "--iree", build, "--no-shrink", "--out", "my run")
     assert "compile-crash: SIGSEGV" in ran.out
-    assert "mlirfuzz shrink 'my run/findings/001-compile-crash-matvec' --iree" in ran.out
+    assert (
+        "mlirfuzz shrink 'my run/findings/00000-compile-crash-contraction-llvm-cpu-default-unshrunk' --iree"
+        in ran.out
+    )
+
+
+def test_a_failure_that_does_not_repeat_alone_is_counted_and_kept(planted, mlirfuzz, tmp_path):
+    build = planted(doubles("'@group' in source", op="matvec"))
+    ran = mlirfuzz(*SMALL, "--cases", 2, "--jobs", 1, "--iree", build, "--out", "run")
+    assert ran.status == 0 and "failed in a shared module but not alone" in ran.out
+    assert list(tmp_path.glob("run/unconfirmed/*/got_0.npy"))
 
 
 def test_a_sweep_that_executes_nothing_does_not_succeed(mlirfuzz):
@@ -66,6 +68,10 @@ def test_a_flag_set_that_the_compiler_lacks_is_skipped_and_said_so(mlirfuzz, tmp
         (["--flag-sets", "fast"], "unknown flag set 'fast'"),
         (["--flag-set-file", "missing.toml"], "missing.toml"),
         (["--time", "soon"], "soon"),
+        (["--shard", "3/2"], "3/2"),
+        (["--shard", "1/3", "--cases", "2"], "too few"),
+        (["--known", "no/such/corpus", "--flag-sets", "default"], "no/such/corpus"),
+        (["--resume"], "no run"),
     ],
 )
 def test_a_wrong_request_gets_one_line_and_status_2(mlirfuzz, tmp_path, words, cause):
@@ -81,13 +87,6 @@ def test_an_existing_run_is_never_overwritten(mlirfuzz, tmp_path):
     ran = mlirfuzz(*SMALL, "--out", "run")
     assert ran.status == 2 and "already exists" in ran.err
     assert [path.name for path in (tmp_path / "run").iterdir()] == ["notes.txt"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def processes_in(folder):
@@ -115,7 +114,9 @@ def test_stopping_keeps_the_findings_and_leaves_no_process(planted, tmp_path, st
         sweep.send_signal(stop)
         out = sweep.communicate()[0].decode()
     wait_until(lambda: not processes_in(tmp_path))
-    assert (tmp_path / "run/findings/001-compile-crash-matvec/repro.sh").exists()
+    assert (
+        tmp_path / "run/findings/00000-compile-crash-contraction-llvm-cpu-default-unshrunk/repro.sh"
+    ).exists()
     if stop is signal.SIGINT:
         assert sweep.returncode == 1
         assert "Interrupted after 1 checks" in out and "1 finding in run" in out

@@ -1,0 +1,7 @@
+// mlirfuzz-target: llvm-cpu
+// mlirfuzz-flags: --iree-hal-target-backends=llvm-cpu --iree-llvmcpu-target-cpu=x86-64-v3 --iree-input-demote-f64-to-f32=false
+func.func @main(%arg0: tensor<1x?x3x1x1xi32>, %arg1: tensor<1x1x1x2x1xi32>, %arg2: tensor<1x?x1x1x1xi32>) -> tensor<1x?x1x1x1xi32> {
+  %0 = linalg.conv_2d_nhwgc_gfhwc {strides = dense<[1, 1]> : tensor<2xi64>, dilations = dense<[1, 1]> : tensor<2xi64>}
+      ins(%arg0, %arg1 : tensor<1x?x3x1x1xi32>, tensor<1x1x1x2x1xi32>) outs(%arg2 : tensor<1x?x1x1x1xi32>) -> tensor<1x?x1x1x1xi32>
+  return %0 : tensor<1x?x1x1x1xi32>
+}

@@ -1,0 +1,48 @@
+from xml.etree import ElementTree
+
+from tests.campaign.sweeps import CRASH_AT_5, ERROR_AT_3, fails, tiny_sweep
+from tests.programs import doubles, when
+
+WRONG_AT_7 = doubles("dims[0] == 7")
+
+
+def test_bugs_in_an_earlier_run_or_a_corpus_do_not_fail_a_sweep(planted, mlirfuzz, tmp_path):
+    words = [*tiny_sweep(tmp_path), "--cases", 4, "--jobs", 1, "--json", "--no-shrink", "--iree"]
+    old = planted(f"{WRONG_AT_7}\n{ERROR_AT_3}")
+    first = mlirfuzz(*words, old, "--out", "first")
+    assert [x["verdict"] for x in first.json["findings"]] == ["mismatch", "compile-error"]
+    again = mlirfuzz(*words, old, "--baseline", "first")
+    assert (first.status, again.status) == (1, 0)
+
+    new = planted(f"{WRONG_AT_7}\n{ERROR_AT_3}\n{CRASH_AT_5}")
+    later = mlirfuzz(*words, new, "--known", "first/findings", "--junit", "ci/out.xml")
+    findings = [(x["verdict"], bool(x["known"])) for x in later.json["findings"]]
+    assert later.status == 1
+    assert findings == [("compile-crash", False), ("mismatch", True), ("compile-error", True)]
+    [suite] = ElementTree.parse(tmp_path / "ci/out.xml").getroot()
+    assert [suite.get(x) for x in ("tests", "failures", "skipped")] == ["4", "1", "2"]
+
+
+def test_with_a_baseline_only_what_that_gets_right_is_reported(planted, mlirfuzz, tmp_path):
+    builds = ["--iree", planted(f"{ERROR_AT_3}\n{CRASH_AT_5}"), "--baseline-iree"]
+    words = [*tiny_sweep(tmp_path), "--cases", 3, "--jobs", 1, "--json", *builds]
+    ran = mlirfuzz(*words, planted(ERROR_AT_3))
+    assert (ran.status, [x["verdict"] for x in ran.json["findings"]]) == (1, ["compile-crash"])
+    assert "compile-error: it fails on the baseline too" in ran.json["reasons"]
+
+
+def test_a_refusal_that_iree_means_is_no_finding(planted, mlirfuzz, tmp_path):
+    build = planted(when("<3x2xf32", fails("three rows are not yet supported")))
+    ran = mlirfuzz(*tiny_sweep(tmp_path), "--cases", 2, "--jobs", 1, "--json", "--iree", build)
+    assert (ran.status, set(ran.json["verdicts"])) == (0, {"pass", "unsupported"})
+
+
+def test_a_finding_says_which_targets_it_affects(planted, mlirfuzz, tmp_path):
+    build = planted(f"{WRONG_AT_7}\nif 'vmvx' in str(arguments):\n  {ERROR_AT_3}")
+    words = ["--target", "llvm-cpu", "--target", "vmvx", "--no-shrink", "--iree", build]
+    ran = mlirfuzz(*tiny_sweep(tmp_path), "--cases", 4, "--jobs", 1, "--json", *words)
+    assert (ran.json["cases"], ran.json["checks"]) == (4, 8)
+    assert [(x["verdict"], x["targets"]) for x in ran.json["findings"]] == [
+        ("mismatch", ["llvm-cpu", "vmvx"]),
+        ("compile-error", ["vmvx"]),
+    ]
