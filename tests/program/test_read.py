@@ -17,6 +17,7 @@ from mlirfuzz.program.render import render
 X = np.arange(12, dtype=np.float32).reshape(3, 4) - 5
 T = "tensor<3x4xf32>"
 D = "tensor<?x?xf32>"
+COMPLEX = "tensor<2xcomplex<f32>>"
 
 
 def function(body, result=T, arguments=f"%x: {T}"):
@@ -284,6 +285,7 @@ def test_a_test_returns_what_it_checks():
         (function(f"%r = call @main(%x) : ({T}) -> {T}"), "func.call: @main is recursive"),
         (function(f"%r = arith.constant dense_resource<gone> : {T}"), "not in the file"),
         (function("", "tensor<2xi2>", "%r: tensor<2xi2>"), "the type i2"),
+        (function(f"%r = arith.constant dense<(1.0, 2.0)> : {COMPLEX}", COMPLEX), "type complex"),
         (function(f"%r = arith.addf %x : {T}"), "line 2: expected ','"),
         (b"\xff\xfe\x00", "cannot read the IR"),
         ("", "no public function"),

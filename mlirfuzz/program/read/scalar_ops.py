@@ -23,13 +23,18 @@ _PREDICATES = {
 _AFFINE_OPS = {"+": "addi", "*": "muli", "floordiv": "floordivsi", "ceildiv": "ceildivsi"}
 
 
-def constant(frame: Frame, op: ir.Operation, attribute: str = "value") -> Meaning:
+def constant(frame: Frame, op: ir.Operation) -> Meaning:
+    return constant_in(frame, op, "value", op.result.type)
+
+
+def constant_in(frame: Frame, op: ir.Operation, attribute: str, type_: ir.Type) -> Meaning:
+    # The type comes first, since the bindings cannot even fetch the values of some types.
+    dtype = dtype_of(type_)
     value = op.attributes[attribute]
     values = elements(value, op)
-    if not is_tensor(value.type):
-        return literal(values, dtype_of(value.type))
-    type_ = Type(tuple(value.type.shape), dtype_of(value.type))
-    return frame.graph.add(build.constant(values, type_))
+    if not is_tensor(type_):
+        return literal(values, dtype)
+    return frame.graph.add(build.constant(values, Type(tuple(value.type.shape), dtype)))
 
 
 def _arithmetic(frame: Frame, op: ir.Operation) -> Meaning:
