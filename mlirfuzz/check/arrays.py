@@ -18,7 +18,7 @@ _TYPED = re.compile(r"\s*((?:\d+x)*)(?:[su](?=i))?([a-z]\w+)\s*(?:=(.*))?", re.S
 
 def save_array(path: Path, array: Array) -> None:
     """Types that `.npy` cannot name are stored as their raw bits, one element to an integer."""
-    named = array.dtype.kind in "bif" and array.dtype.isbuiltin == 1
+    named = array.dtype.kind in "bif" and array.dtype.type.__module__ == "numpy"
     np.save(path, array if named else array.view(f"u{array.itemsize}"))
 
 
