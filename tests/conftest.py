@@ -12,6 +12,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.cache import cache_folder
 from mlirfuzz.toolchain.releases import find_iree
 
 WRAPPER = """\
@@ -93,7 +94,9 @@ def repro(iree, tmp_path):
         tools = [build] if build else [iree.compiler.parent, iree.run_module.parent]
         path = os.pathsep.join(map(str, [*tools, Path(sys.executable).parent, os.defpath]))
         script = tmp_path / folder / "repro.sh"
-        done = subprocess.run([script], cwd="/", env={"PATH": path}, capture_output=True, text=True)
+        # The cache is where an AArch64 script finds its runtime.
+        env = {"PATH": path, "MLIRFUZZ_CACHE": str(cache_folder(""))}
+        done = subprocess.run([script], cwd="/", env=env, capture_output=True, text=True)
         return Ran(done.returncode, done.stdout, done.stderr)
 
     return run

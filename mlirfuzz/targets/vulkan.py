@@ -134,12 +134,19 @@ def _device(uri: str, text: str) -> VulkanDevice:
 
 def _lavapipe(device: VulkanDevice) -> VulkanDevice:
     # Its compiler, not the kernels, takes most of a small run.
-    quick = (("GALLIVM_PERF", "nopt"),)
+    settings = {"GALLIVM_PERF": "nopt"}
     # A user who has chosen the drivers may have chosen another lavapipe than the system's.
     chosen = any(name in os.environ for name in _DRIVER_VARIABLES)
     if chosen or not (manifest := lavapipe.unlimited_manifest()):
-        return replace(device, environment=quick, trusted_work=lavapipe.TRUSTED_WORK)
-    return replace(device, environment=(*quick, (_DRIVER_VARIABLES[0], str(manifest))))
+        device = replace(device, trusted_work=lavapipe.TRUSTED_WORK)
+    else:
+        # Mesa takes the copy for the original, and would share compiled kernels between them.
+        settings |= {
+            "VK_ICD_FILENAMES": str(manifest),
+            "MESA_SHADER_CACHE_DIR": str(manifest.parent),
+            "MESA_SHADER_CACHE_MAX_SIZE": "64M",
+        }
+    return replace(device, environment=tuple(settings.items()))
 
 
 def _flags_for(architecture: str) -> Flags:

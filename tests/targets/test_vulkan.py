@@ -120,6 +120,7 @@ def test_the_fill_race_is_a_wrong_result(iree, software):
 
 @pytest.mark.parametrize("lifted", [True, False])
 def test_the_loop_limit_of_lavapipe_is_no_finding(iree, software, monkeypatch, lifted):
+    monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")
     if not lifted:
         monkeypatch.setattr(lavapipe, "unlimited_manifest", lambda: None)
     with Checker(iree, software) as checker:
