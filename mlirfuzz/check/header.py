@@ -49,7 +49,7 @@ def write_header(
 
 
 def read_header(source: bytes) -> Header:
-    text = source.decode(errors="replace") if b"mlirfuzz" in source else ""
+    text = source.decode(errors="replace").replace("\r", "\n") if b"mlirfuzz" in source else ""
     fields = [(key, x.strip()) for key, x in _FIELD.findall(text)]
     single = dict(fields)
     try:

@@ -53,7 +53,8 @@ def open_source(
         found.append(replace(lowered, text=direct.text, lowered=True))
         if lowered.program:
             return found[-1]
-    return next((x for x in found if x.input_types is not None), replace(direct, program=None))
+    unread = replace(direct, program=None, problem=problem or Unreadable("IREE fails to lower it"))
+    return next((x for x in found if x.input_types is not None), unread)
 
 
 def _inspect(text: bytes, function: str | None) -> Source:

@@ -60,6 +60,7 @@ def shrink_command(
     context: typer.Context,
     path: options.CaseArgument,
     out: Annotated[Path | None, typer.Option(help="A new folder for the shrunk case.")] = None,
+    time: Annotated[str, typer.Option(help="Settle for the smallest case by then.")] = "10m",
     input: options.InputOption = None,
     expected: options.ExpectedOption = None,
     function: options.FunctionOption = None,
@@ -71,14 +72,14 @@ def shrink_command(
     json: options.JsonOption = False,
 ) -> None:
     """Shrink a failing case to a small one that fails in the same way."""
-    extra = options.case_flags(context, flagfile)
+    seconds, extra = options.duration(time), options.case_flags(context, flagfile)
     given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
     with options.opened(path, given, target, device) as (checker, case, flags):
         outcome, folder = checker.confirm(case, flags), None
         if outcome.verdict.is_bug:
             folder = new_folder(out, f"{path.resolve().stem}-shrunk")
             with terminal.ERR.status("Shrinking"):
-                shrunk = shrink(checker, Failing(case, flags, outcome))
+                shrunk = shrink(checker, Failing(case, flags, outcome), seconds)
             outcome = shrunk.outcome
             write_folder(folder, checker, shrunk.case, shrunk.flags, outcome)
     if json:

@@ -72,10 +72,9 @@ def shrink(checker: Checker, failing: Failing, seconds: float = DEFAULT_SECONDS)
     # for that doubles the work, so it waits until the case is seen to have slid.
     if smaller and flags and original.verdict.is_wrong_result:
         control = flags[:-1]
-        if outcome(smaller, control).verdict.is_wrong_result:
-            smaller = (
-                as_program(control) if outcome(case, control).verdict is Verdict.PASS else smaller
-            )
+        slid = outcome(smaller, control).verdict.is_wrong_result
+        if slid and outcome(case, control).verdict is Verdict.PASS:
+            smaller = as_program(control)
     if smaller is None and original.failed_to_compile and case.source is not None:
         smaller = as_text(case.source)
     if smaller and fails(smaller):
