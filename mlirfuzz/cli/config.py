@@ -2,15 +2,16 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
+import msgspec
 import typer
 
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.flags import join_values, override
 
 FILE_NAME = "mlirfuzz.toml"
-_PATH_TYPES = ("path", "file", "directory")
 
 
 def apply_defaults(
@@ -37,22 +38,25 @@ def apply_defaults(
         if name == context.invoked_subcommand:
             context.obj = override(join_values(flags), context.obj)
         options = {word[2:]: x for x in commands[name].params for word in x.opts if "--" in word}
+        hints = get_type_hints(commands[name].callback) if options else {}
         defaults = context.default_map[name] = {}
         for key, value in table.items():
             if (option := options.get(key.replace("_", "-"))) is None:
                 raise UserError(f"{path}: `mlirfuzz {name}` has no option --{key}")
             try:
-                defaults[option.name] = _value(context, option, value, path.parent)
-            except typer.BadParameter as error:
-                raise UserError(f"{path}: [{name}] {key}: {error.message}") from error
+                defaults[option.name] = _value(option.name, hints[option.name], value, path.parent)
+            except msgspec.ValidationError as error:
+                raise UserError(f"{path}: [{name}] {key}: {value!r}: {error}") from error
 
 
-def _value(context: typer.Context, option: Any, value: object, folder: Path) -> object:
+def _value(name: str, hint: Any, value: object, folder: Path) -> object:
     """A value as it would be typed, with its paths taken from the folder of the file."""
+    kind = get_args(hint)[0] if NoneType in get_args(hint) else hint
+    repeats = get_origin(kind) is list
+    kind = get_args(kind)[0] if repeats else kind
     words = [str(x) for x in (value if isinstance(value, list) else [value])]
-    names_tools = option.name.endswith("iree") and all((folder / x).is_dir() for x in words)
-    if option.type.name in _PATH_TYPES or names_tools:
+    if kind is Path or (name.endswith("iree") and all((folder / x).is_dir() for x in words)):
         words = [str(folder / Path(word).expanduser()) for word in words]
-    typed = words if option.multiple else ",".join(words)
-    option.type_cast_value(context, typed)
-    return typed
+    elif not repeats:
+        msgspec.convert(",".join(words), kind, strict=False)
+    return words if repeats else ",".join(words)
