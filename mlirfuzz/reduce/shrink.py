@@ -166,7 +166,8 @@ class _Shrinker:
                 if name in self.tried or subject.sort_key >= self.best.sort_key:
                     continue
                 self.tried.add(name)
-                if is_valid(subject.program, subject.extents):
+                natural = subject.odd_windows <= self.best.odd_windows
+                if natural and is_valid(subject.program, subject.extents):
                     yield subject, edit
 
     def failing(self, subjects: Sequence[Subject], *, fresh: bool) -> list[Subject]:

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from math import prod
 from typing import TypeAlias
 
 import numpy as np
 
 from mlirfuzz.program import model, scalar
+from mlirfuzz.program.affine import Affine, substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import normalize
-from mlirfuzz.program.model import Node, Program
+from mlirfuzz.program.model import Node, Program, Shape
 from mlirfuzz.program.shapes import extents_of
 
 PLAIN_DTYPES = (DType.F32, DType.I32, DType.INDEX, DType.I1)
@@ -56,6 +58,21 @@ class Subject:
         elements = sum(prod(node.type.sized(self.extents)) for node in program.nodes)
         details = sum(map(_details, program.nodes))
         return len(program.op_names), len(program.results), len(self.extents), elements, details
+
+    @cached_property
+    def odd_windows(self) -> int:
+        """The windows that leave a whole step of their input unused, as no real conv does."""
+        count = 0
+        for op in (node for node in self.program.nodes if isinstance(node, model.Structured)):
+            shapes: list[Shape] = [
+                self.program.nodes[x].type.sized(self.extents) for x in op.operands
+            ]
+            last = {f"d{number}": size - 1 for number, size in enumerate(op.loop_sizes(shapes))}
+            for index, dim in zip(chain(*op.maps), chain(*shapes), strict=False):
+                if isinstance(index, Affine) and len(index.terms) > 1:
+                    step = max(factor for _, factor in index.terms)
+                    count += substitute(dim - 1 - index, last) >= step
+        return count
 
     @cached_property
     def sort_key(self) -> tuple[float, ...]:

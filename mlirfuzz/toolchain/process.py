@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -64,22 +65,24 @@ class Child:
                 resource.prlimit(self.process.pid, resource.RLIMIT_CORE, (0, 0))
 
     def finish(self, timeout: float, *, whole_log: bool = False) -> Finished:
-        """Wait for it to end, for at most `timeout` seconds."""
+        """Wait for it to end, for at most `timeout` seconds besides those spent without a core."""
         # `Popen.wait` with a timeout polls, and would oversleep a short compile by up to 50 ms.
-        expired = threading.Event()
+        ended, expired = threading.Event(), threading.Event()
 
-        def expire() -> None:
+        def watch() -> None:
+            deadline = time.monotonic() + timeout
+            while (left := deadline + self._seconds_queued() - time.monotonic()) > 0:
+                if ended.wait(max(left, 0.1)):
+                    return
             expired.set()
             self.signal()
 
-        timer = threading.Timer(timeout, expire)
-        timer.daemon = True
         try:
-            timer.start()
+            threading.Thread(target=watch, daemon=True).start()
             status = self.process.wait()
             return Finished(None if expired.is_set() else status, self._read_log(whole_log))
         finally:
-            timer.cancel()
+            ended.set()
             self.kill()
 
     def kill(self) -> None:
@@ -92,6 +95,13 @@ class Child:
     def signal(self) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
+
+    def _seconds_queued(self) -> float:
+        """How long Linux has kept it from a core. A busy machine must not make a timeout."""
+        with suppress(OSError, ValueError, IndexError):
+            threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+            return max(int(path.read_text().split()[1]) for path in threads) / 1e9
+        return 0
 
     def _read_log(self, whole: bool) -> str:
         size = self._log.seek(0, os.SEEK_END)

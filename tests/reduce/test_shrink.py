@@ -85,3 +85,14 @@ def test_every_valid_candidate_is_ir_that_verifies(seed, iree):
 @pytest.mark.parametrize("needed", [set(), {3}, {0, 11}, {2, 5, 9}])
 def test_minimize_keeps_just_what_is_needed(needed):
     assert set(minimize(range(12), lambda items: needed <= set(items))) == needed
+
+
+def test_an_unused_row_keeps_the_stride_that_accounts_for_it(planted):
+    # The input has an even height and the kernel an odd one.
+    fault = when(
+        r"ins\(%\w+, %\w+ : tensor<\d+x\d*[02468]x\S*, tensor<[13]x.*tensor<\d+x1x",
+        "sys.exit('error: unused')",
+    )
+    shrunk = shrunk_on(planted(fault), conv(4, stride=2))
+    assert shapes(shrunk)[0] == (1, 2, 1, 1)
+    assert "strides = dense<[2, 1]>" in render(shrunk.case.program)
