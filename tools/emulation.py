@@ -35,10 +35,12 @@ app = typer.Typer(add_completion=False)
 def coverage(
     chip: str, checks: int = 2000, seed: int = 0, iree: str | None = None, out: Path | None = None
 ) -> None:
-    """Give each flag set in turn a new case. `out` gets each that ran and did not pass.
+    """Give each flag set in turn a new case. A new folder `out` gets those that go wrong.
 
     After Ctrl-C it reports what it has.
     """
+    if out:
+        out.mkdir(parents=True)
     verdicts: Counter[Verdict] = Counter()
     reasons: Counter[str] = Counter()
     compiled = 0

@@ -116,6 +116,30 @@ def test_mfma_multiplies_into_accumulation_registers(name):
     assert_array_equal(wave.lanes("a0", result, addend[0].nbytes // 4), expected)
 
 
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        # The lane and the register of row i and column j of block b.
+        ("f32_4x4x1_16b_f32", lambda b, i, j: (4 * b + j, i)),
+        ("f32_16x16x4_4b_f16", lambda b, i, j: (16 * (i // 4) + j, 4 * b + i % 4)),
+        ("i32_32x32x4_2b_i8", lambda b, i, j: (i // 4 % 2 * 32 + j, 16 * b + i // 8 * 4 + i % 4)),
+        ("f64_4x4x4_4b_f64", lambda b, i, j: (16 * i + 4 * b + j, 0)),
+    ],
+)
+def test_mfma_multiplies_several_blocks_at_once(name, place):
+    result, shape, blocks, element = name.split("_")
+    (n, _, k), blocks = map(int, shape.split("x")), int(blocks[:-1])
+    a, b = np.random.default_rng(0).integers(-3, 4, (2, blocks, n, k))
+    rows, columns = (mfma_factor(x.reshape(-1, k), TYPES[element]) for x in (a, b))
+    expected = np.zeros((64, blocks * n * n // 64), TYPES[result])
+    for index, value in np.ndenumerate(a @ b.swapaxes(1, 2)):
+        expected[place(*index)] = value
+    operands = registers(0, expected, "a"), registers(0, rows), registers(4, columns)
+    wave = Wave(CDNA3, v0=rows, v4=columns).run(f"v_mfma_{name} {', '.join(operands)}, 0")
+    got = wave.lanes("a0", TYPES[result], expected[0].nbytes // 4)
+    assert_array_equal(got.reshape(64, -1), expected)
+
+
 @pytest.mark.parametrize("index_set", [0, 1])
 @pytest.mark.parametrize("name", ["f32_16x16x32_f16", "f32_32x32x16_bf16", "i32_16x16x64_i8"])
 def test_smfmac_places_two_of_every_four_elements(name, index_set):

@@ -5,6 +5,7 @@ order in which the hardware adds them.
 """
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -88,35 +89,50 @@ def _wmma(instruction: Instruction) -> Step:
 
 
 def _mfma(instruction: Instruction) -> Step:
-    """D = A B + C with square D, where A may be sparse.
+    """D = A B + C with square D, for one or several independent blocks. A may be sparse.
 
-    Lane `l` holds a run along K of row `l % n` of A and of column `l % n` of B, and parts of that
-    column of D: runs of four rows, or of one in f64, dealt out to the lanes of the column in turn.
+    Consecutive lanes hold the rows of A and the columns of B, block after block. Where that leaves
+    lanes over, they hold the next run along K.
     """
     _, family, result, shape, *elements = instruction.name.split("_")
+    blocks = int(elements.pop(0)[:-1]) if elements[0][0].isdigit() else 1
     is_sparse = family == "smfmac"
     instruction.allow(*(["abid"] if is_sparse else []))
     destination, a_text, b_text, last = instruction.operands
     n, _, k = map(int, shape.split("x"))
-    sharers = 64 // n
-    depth, outputs, run = k // sharers, n // sharers, 1 if result == "f64" else 4
+    depth = blocks * n * k // 64
+    layout = _result_layout(blocks, n, run=1 if result == "f64" else 4)
     if is_sparse:
         read_a = _sparse_fragment(a_text, elements[0], depth, last, instruction.number("abid"))
     else:
         read_a = _fragment(a_text, elements[0], depth)
     read_b = _fragment(b_text, elements[-1], depth)
-    read_c = _fragment(destination if is_sparse else last, result, outputs)
+    read_c = _fragment(destination if is_sparse else last, result, layout.shape[1])
     first = register_index(destination)
 
-    def matrix(fragment: Value) -> Value:
-        return fragment.astype(F64).reshape(-1, sharers, n, depth).swapaxes(1, 2).reshape(-1, n, k)
+    def matrices(fragment: Value) -> Value:
+        runs = fragment.astype(F64).reshape(-1, k // depth, blocks * n, depth)
+        return runs.swapaxes(1, 2).reshape(-1, n, k)
 
     def step(waves: Waves) -> None:
-        columns = matrix(read_b(waves)) @ matrix(read_a(waves)).swapaxes(1, 2)
-        dealt = columns.reshape(-1, n, outputs // run, sharers, run).transpose(0, 3, 1, 2, 4)
-        _write(waves, first, _accumulate(dealt.reshape(*waves.shape, outputs), read_c(waves)))
+        product = matrices(read_a(waves)) @ matrices(read_b(waves)).swapaxes(1, 2)
+        dealt = product.reshape(waves.shape[0], -1).take(layout, axis=1)
+        _write(waves, first, _accumulate(dealt, read_c(waves)))
 
     return step
+
+
+@cache
+def _result_layout(blocks: int, n: int, run: int) -> Value:
+    """For each lane and each of its results, a flat index into (blocks, rows, columns).
+
+    A lane keeps to one column. Runs of rows are dealt out to groups of `n` lanes in turn.
+    """
+    numbers = np.arange(blocks * n * n).reshape(blocks, n // run, run, n)
+    if n * n // run < 64:
+        # Blocks too small to fill a register lie side by side in it.
+        numbers = numbers.swapaxes(0, 1)
+    return numbers.reshape(-1, 64 // n, run, n).transpose(1, 3, 0, 2).reshape(64, -1)
 
 
 def _sparse_fragment(text: str, element: str, count: int, indices: str, index_set: int) -> Reader:
@@ -161,5 +177,13 @@ TRANSLATORS: dict[str, Callable[[Instruction], Step]] = {
         for result, factors, k in _MFMA_TYPES
         for n in (16, 32)
     },
+    **{
+        f"v_mfma_{result}_{n}x{n}x{k}_{64 // n}b_{factors}": _mfma
+        for result, factors, k in [
+            ("f32", "f32", 1), ("f32", "f16", 4), ("f32", "bf16", 4), ("i32", "i8", 4),
+        ]
+        for n in (4, 16, 32)
+    },
     "v_mfma_f64_16x16x4_f64": _mfma,
+    "v_mfma_f64_4x4x4_4b_f64": _mfma,
 }  # fmt: skip
