@@ -221,7 +221,8 @@ def _merge(groups: Sequence[_Group]) -> list[list[_Group]]:
 
 def _finding(bug: Sequence[_Group]) -> Finding:
     def plainness(group: _Group) -> tuple[int, ...]:
-        return (0, *_specificity(group)) if group.diagnosis else (1,)
+        found = group.diagnosis
+        return (not found.minimal, *_specificity(group)) if found else (2,)
 
     best = min(bug, key=plainness)
     seen: Counter[tuple[str, str]] = Counter()

@@ -29,6 +29,8 @@ _REPEATS = 5
 # Runs on each device before a failure that was seen once is given up as not repeating.
 _PATIENT_REPEATS = 100
 
+_OF_OVERRUNS = Verdict.MISMATCH, Verdict.FLAKY, Verdict.RUNTIME_CRASH
+
 _COMPILE_VERDICTS = {
     Cause.ERROR: Verdict.COMPILE_ERROR,
     Cause.CRASH: Verdict.COMPILE_CRASH,
@@ -124,7 +126,8 @@ class Checker:
                 continue
             first = self._call_alone(built, number, device)
             if _judge(case.runs[number], number, device, first).verdict is not Verdict.PASS:
-                return self._repeat(built, number, device, first)
+                outcome = self._repeat(built, number, device, first)
+                return self._with_overrun(outcome, built, devices)
             if not isinstance(first, Fault) and not rounded:
                 rounded = differs_by_rounding(case.runs[number].expected, first)
         return Outcome(Verdict.PASS, emulated=emulated, rounded=rounded)
@@ -175,6 +178,16 @@ class Checker:
     def _call_alone(self, module: Module, number: int, device: Device) -> Returned:
         [(function, group)] = module.functions.items()
         return self.runner.call(module.binary, device, _call(function, group, [number]))
+
+    def _with_overrun(self, outcome: Outcome, module: Module, devices: Sequence[Device]) -> Outcome:
+        """Mark a failure that comes of an overrun, whose effect varies with the heap around it."""
+        if outcome.run is None or outcome.guarded or outcome.verdict not in _OF_OVERRUNS:
+            return outcome
+        calls = (self._call_alone(module, outcome.run, x) for x in devices if x.guard)
+        if not any(isinstance(x, Fault) and x.trouble is Trouble.CRASH for x in calls):
+            return outcome
+        message = f"{outcome.message} (guard pages show an access outside a buffer)"
+        return replace(outcome, guarded=True, message=message)
 
     def _repeat(self, module: Module, number: int, device: Device, first: Returned) -> Outcome:
         """Repeat a run that failed, to see whether it always fails in the same way."""

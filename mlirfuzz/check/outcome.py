@@ -42,7 +42,7 @@ class Outcome:
     selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
     runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
     `got` has the results of a run that was wrong.
-    `guarded` says that the failure was seen with guard pages.
+    `guarded` says that guard pages show an access outside a buffer.
     """
 
     verdict: Verdict

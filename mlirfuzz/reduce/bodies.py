@@ -44,7 +44,8 @@ def simplify_bodies(subject: Subject) -> Iterator[Edit]:
         op = current.program.nodes[place]
         assert isinstance(op, Structured)
         yields = tuple(scalar.rewrite(y, lambda x: new if x == old else x) for y in op.yields)
-        return current.with_node(place, _without_unused_operands(replace(op, yields=yields)))
+        simpler = _without_unused_operands(replace(op, yields=yields))
+        return simpler and current.with_node(place, simpler)
 
     for place, node in enumerate(subject.program.nodes):
         if isinstance(node, Structured) and node.name == "generic":
@@ -75,14 +76,14 @@ def simplify_constants(subject: Subject) -> Iterator[Edit]:
             yield from (partial(edit, place, value) for value in (0, 1))
 
 
-def _without_unused_operands(op: Structured) -> Structured:
+def _without_unused_operands(op: Structured) -> Structured | None:
     used = {x.operand for x in scalar.walk(*op.yields) if isinstance(x, Element | Gather)}
     kept = [n for n in range(len(op.operands)) if n in used or op.input_count <= n < len(op.maps)]
     maps = tuple(op.maps[number] for number in kept if number < len(op.maps))
     if len({loop_of(index) for indexing in maps for index in indexing} - {None}) < len(
         op.reductions
     ):
-        return op  # An unused operand still gives a loop its size.
+        return None  # A conv that kept its filter only for its shape would puzzle the reader.
 
     def renumber(x: Scalar) -> Scalar:
         return replace(x, operand=kept.index(x.operand)) if isinstance(x, Element | Gather) else x

@@ -1,0 +1,16 @@
+// mlirfuzz: compile-error on IREE 3.14.0: ConcretizePadResultShapePass: failed with no diagnostic
+// mlirfuzz-target: llvm-cpu
+// mlirfuzz-flags: --iree-hal-target-backends=llvm-cpu --iree-llvmcpu-target-cpu=x86-64-v3 --iree-input-demote-f64-to-f32=false --iree-dispatch-creation-enable-fuse-padding-into-linalg-consumer-ops
+// mlirfuzz-input: 1x1x8x9xi32=-2033749601 1281962364 767405004 1289984716 612502652 1448442740 1854937222 1673347898 1371041013 835545885 -1900045199 -1319909194 1226616402 -70314637 1731903712 1408988941 -767378313 44024246 63064829 -1299746642 1844867444 -1314259704 -358455454 1123641332 -2133770771 -344805956 52024272 -2032612209 -1043492641 1872011374 493978411 332487350 -1017898195 1523662555 224050047 319659286 1401044976 542832427 -570672394 -1400710558 -1347376359 1436176476 -1788167483 -1047737721 2091083989 1357990476 -702403621 -1597687297 -1866116994 1645342556 -806962417 -1183983426 351236878 -1474540679 -1948760812 288383135 1496856589 -1698792694 -1254077749 -1238208918 770984876 -721671405 -1969828761 -330688703 -1751206058 1549469583 -21552343 639428249 700001389 85998291 -1991553833 701292941
+// mlirfuzz-input: 1x1x1x1xi32=1992289412
+func.func @main(%arg0: tensor<1x1x8x9xi32>, %arg1: tensor<1x1x1x1xi32>) -> tensor<1x1x1x1xi32> {
+  %0 = arith.constant 0 : i32
+  %1 = tensor.pad %arg0 low[0, 0, 1, 0] high[0, 0, 0, 0] {
+  ^bb0(%i0: index, %i1: index, %i2: index, %i3: index):
+    tensor.yield %0 : i32
+  } : tensor<1x1x8x9xi32> to tensor<1x1x9x9xi32>
+  %2 = tensor.empty() : tensor<1x1xi32>
+  %3 = linalg.pooling_nchw_max {strides = dense<[1, 1]> : tensor<2xi64>, dilations = dense<[1, 1]> : tensor<2xi64>}
+      ins(%1, %2 : tensor<1x1x9x9xi32>, tensor<1x1xi32>) outs(%arg1 : tensor<1x1x1x1xi32>) -> tensor<1x1x1x1xi32>
+  return %3 : tensor<1x1x1x1xi32>
+}
