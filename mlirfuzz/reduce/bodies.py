@@ -45,7 +45,7 @@ def simplify_bodies(subject: Subject) -> Iterator[Edit]:
         assert isinstance(op, Structured)
         yields = tuple(scalar.rewrite(y, lambda x: new if x == old else x) for y in op.yields)
         simpler = _without_unused_operands(replace(op, yields=yields))
-        return simpler and current.with_node(place, simpler)
+        return current.with_node(place, simpler) if simpler else None
 
     for place, node in enumerate(subject.program.nodes):
         if isinstance(node, Structured) and node.name == "generic":
