@@ -1,11 +1,12 @@
 """Sizes for the dynamic extents of a program that we did not draw."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from mlirfuzz.program.affine import variables
 from mlirfuzz.program.edit import extent_names
-from mlirfuzz.program.model import Program
+from mlirfuzz.program.model import Extents, Program
 from mlirfuzz.program.shapes import Demand, program_demands
+from mlirfuzz.program.solve import solve
 
 _GREATEST_SIZE = 4096
 _REPAIRS = 200
@@ -18,31 +19,17 @@ def choose_extents(program: Program, near: int) -> dict[str, int] | None:
     demands = [
         x for x in dict.fromkeys([*positive, *program_demands(program, shapes)]) if _names(x)
     ]
-    sizes = {name: near + 2 * number for number, name in enumerate(extent_names(program))}
-    return _repair(demands, sizes, set(), iter(range(_REPAIRS)))
+
+    def nearest(_: Demand, name: str, sizes: Extents, settled: Set[str]) -> Iterator[int]:
+        """The least changes first, of those that agree with the extents already settled."""
+        related = [x for x in demands if set(_names(x)) - settled == {name}]
+        for size in sorted(range(1, _GREATEST_SIZE + 1), key=lambda x: abs(x - sizes[name])):
+            if all(demand.holds({**sizes, name: size}) for demand in related):
+                yield size
+
+    start = {name: near + 2 * number for number, name in enumerate(extent_names(program))}
+    return solve(demands, start, unknowns=_names, candidates=nearest, steps=_REPAIRS)
 
 
 def _names(demand: Demand) -> list[str]:
     return sorted(variables(demand.have) | variables(demand.need), reverse=True)
-
-
-def _repair(
-    demands: list[Demand], sizes: dict[str, int], settled: set[str], steps: Iterator[int]
-) -> dict[str, int] | None:
-    """Mend the first unmet demand by the least change to one extent, and go on from there."""
-    unmet = next((demand for demand in demands if not demand.holds(sizes)), None)
-    if unmet is None:
-        return sizes
-    for name in _names(unmet):
-        if name in settled or next(steps, None) is None:
-            continue
-        # What this extent has to do with those before it must hold together.
-        related = [
-            x for x in demands if name in _names(x) and settled.issuperset({*_names(x)} - {name})
-        ]
-        nearest = sorted(range(1, _GREATEST_SIZE + 1), key=lambda size: abs(size - sizes[name]))
-        tries = (sizes | {name: size} for size in nearest)
-        mended = next((x for x in tries if all(d.holds(x) for d in [unmet, *related])), None)
-        if mended and (found := _repair(demands, mended, settled | {name}, steps)):
-            return found
-    return None

@@ -4,7 +4,7 @@ Each static dim and each dynamic extent is an unknown, and `program.shapes` says
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 import numpy as np
@@ -13,8 +13,9 @@ from mlirfuzz.program import model
 from mlirfuzz.program.affine import name_of, variable, variables
 from mlirfuzz.program.build import constant
 from mlirfuzz.program.dtypes import Array
-from mlirfuzz.program.model import Node, Program, Shape
+from mlirfuzz.program.model import Extents, Node, Program, Shape
 from mlirfuzz.program.shapes import Demand, program_demands
+from mlirfuzz.program.solve import solve
 from mlirfuzz.reduce.subject import Subject
 
 # Reshapes make the search branch. It gives up after this many steps.
@@ -57,13 +58,15 @@ def resize(
     `where` is the part of each array that stays, from 0 for its start to 1 for its end.
     """
     sizes = sizes_of(before)
-    demands = _demands(after.program)
-    old = _demands(before.program)
-    slacks = [x.slack(sizes) if keep_slack or not x.room else None for x in old]
-    if len(slacks) != len(demands):
+    old, new = _demands(before.program), _demands(after.program)
+    if len(old) != len(new):
         return None
-    goals = [(x, slack, _names(x)) for x, slack in zip(demands, slacks, strict=True)]
-    solved = _solve(goals, sizes | dict(changes), set(changes), iter(range(_STEPS)))
+    goals = [
+        Demand(x.have, x.need + was.slack(sizes)) if keep_slack or not was.room else x
+        for was, x in zip(old, new, strict=True)
+    ]
+    start = sizes | dict(changes)
+    solved = solve(goals, start, unknowns=_names, candidates=_lowered, steps=_STEPS, fixed=changes)
     return None if solved is None else _apply(after, solved, where)
 
 
@@ -86,42 +89,16 @@ def _demands(program: Program) -> list[Demand]:
     return [x for x in program_demands(program, shapes) if x.have != x.need]
 
 
-def _solve(
-    goals: list[tuple[Demand, int | None, list[str]]],
-    sizes: dict[str, int],
-    settled: set[str],
-    steps: Iterator[int],
-) -> dict[str, int] | None:
-    """Mend the first unmet demand by lowering one unknown not yet settled, and go on from there.
+def _lowered(demand: Demand, name: str, sizes: Extents, _: Set[str]) -> range:
+    """The slack moves one way with each unknown, so only where it crosses zero is worth a try."""
+    above = demand.slack(sizes) > 0
 
-    Each goal is a demand, the slack that it must have (`None` for any), and its unknowns.
-    """
+    def crossed(size: int) -> bool:
+        slack = demand.slack({**sizes, name: size})
+        return slack <= 0 if above else slack >= 0
 
-    def met(demand: Demand, slack: int | None, values: dict[str, int]) -> bool:
-        return demand.holds(values) if slack is None else demand.slack(values) == slack
-
-    unmet = next((goal for goal in goals if not met(goal[0], goal[1], sizes)), None)
-    if unmet is None:
-        return sizes
-    demand, slack, names = unmet
-    for name in names:
-        if name in settled or next(steps, None) is None:
-            continue
-        # The slack moves one way with each unknown, so look for where it crosses the goal.
-        above = demand.slack(sizes) > (slack or 0)
-        lower = range(sizes[name] - 1, 0, -1)
-
-        def crossed(size: int, name: str = name, above: bool = above) -> bool:
-            difference = demand.slack(sizes | {name: size}) - (slack or 0)
-            return difference <= 0 if above else difference >= 0
-
-        for size in lower[bisect_left(lower, True, key=crossed) :][:1]:
-            tried = sizes | {name: size}
-            if met(demand, slack, tried) and (
-                found := _solve(goals, tried, settled | {name}, steps)
-            ):
-                return found
-    return None
+    lower = range(sizes[name] - 1, 0, -1)
+    return lower[bisect_left(lower, True, key=crossed) :][:1]
 
 
 def _apply(subject: Subject, sizes: dict[str, int], where: float) -> Subject:
