@@ -8,9 +8,9 @@ import numpy as np
 
 from mlirfuzz.oracle.evaluate import evaluate_nodes
 from mlirfuzz.program import model
-from mlirfuzz.program.affine import name_of, variable
+from mlirfuzz.program.affine import Expr, name_of, variable, variables
 from mlirfuzz.program.build import constant
-from mlirfuzz.program.model import Program
+from mlirfuzz.program.model import Node, Program
 from mlirfuzz.reduce.subject import Edit, Subject
 
 _SUPPLIES = model.Input | model.Empty | model.Constant
@@ -27,25 +27,26 @@ def return_earlier(subject: Subject) -> Iterator[Edit]:
 
 
 def pass_in_values(subject: Subject) -> Iterator[Edit]:
-    """Pass in what an op computes, or make it a constant if it is a scalar."""
+    """Pass in what an op computes, or make it a constant if it is a scalar.
+
+    A dynamic `tensor.empty` is passed in too, in place of an input that only supplied its size.
+    """
     program = subject.program
     values = cache(lambda: evaluate_nodes(program, subject.inputs))
 
     def edit(place: int, current: Subject) -> Subject:
-        type_ = program.nodes[place].type
+        type_ = current.program.nodes[place].type
         array = np.array(values()[place].value.astype(type_.dtype.numpy), order="C")
         if type_.scalar:
             return current.with_node(place, constant(array, type_))
-        shape = tuple(
-            dim if isinstance(dim, int) or name_of(dim) else variable(f"new{place}_{axis}")
-            for axis, dim in enumerate(type_.shape)
-        )
-        passed = model.Input(replace(type_, shape=shape), ())
-        return current.with_node(place, passed).with_value(place, array)
+        passed = current.with_node(place, model.Input(type_, ())).with_value(place, array)
+        return _with_own_extents(passed, place)
 
     first_results = {x.operands[0] for x in program.nodes if isinstance(x, model.LaterResult)}
+    staying = {*program.results, *first_results}
     for place, node in reversed(list(enumerate(program.nodes))):
-        if not isinstance(node, _SUPPLIES) and place not in {*program.results, *first_results}:
+        sized = isinstance(node, model.Empty) and any(map(variables, node.type.shape))
+        if (sized or not isinstance(node, _SUPPLIES)) and place not in staying:
             yield partial(edit, place)
 
 
@@ -67,6 +68,22 @@ def bypass_ops(subject: Subject) -> Iterator[Edit]:
         for operand in node.operands:
             if nodes[operand].type == node.type and not isinstance(nodes[operand], model.Empty):
                 yield partial(edit, place, operand)
+
+
+def _with_own_extents(subject: Subject, place: int) -> Subject:
+    """Give each worked-out dim of a new input an extent, in every shape that has that dim."""
+    program = subject.program
+    extents: dict[Expr, Expr] = {
+        dim: variable(f"new{place}_{axis}")
+        for axis, dim in enumerate(program.nodes[place].type.shape)
+        if variables(dim) and not name_of(dim)
+    }
+
+    def change(node: Node) -> Node:
+        shape = tuple(extents.get(dim, dim) for dim in node.type.shape)
+        return replace(node, type=replace(node.type, shape=shape))
+
+    return Subject(replace(program, nodes=tuple(map(change, program.nodes))), subject.values)
 
 
 def _returning(results: tuple[int, ...], subject: Subject) -> Subject:
