@@ -7,7 +7,7 @@ import typer
 from mlirfuzz.campaign.plan import obstacle
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.cli import options
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.menu import RECIPES, select
 from mlirfuzz.report import terminal
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.toolchain.catalog import flag_sets
@@ -19,14 +19,19 @@ app = typer.Typer(help="List what a sweep can draw from.", no_args_is_help=True)
 
 @app.command("ops")
 def list_ops(iree: options.IreeOption = None, json: options.JsonOption = False) -> None:
-    """The named ops of this IREE that --ops selects among."""
+    """The named ops of this IREE, and the recipes, that --ops selects among."""
     ops = select(lacking=lacking_spellings(find_iree(iree))).ops
     if json:
-        options.print_json({op.name: {"family": op.family, "operands": op.operands} for op in ops})
-    else:
-        terminal.print_table(
-            ["op", "family", "operands"], [[x.name, x.family, x.operands] for x in ops]
+        options.print_json(
+            {op.name: {"family": op.family, "operands": op.operands} for op in ops}
+            | {x: {"family": "recipe", "operands": "", "about": RECIPES[x]} for x in RECIPES}
         )
+        return
+    terminal.print_table(
+        ["op", "family", "operands"], [[x.name, x.family, x.operands] for x in ops]
+    )
+    terminal.OUT.print()
+    terminal.print_table(["recipe", "what it draws"], list(RECIPES.items()))
 
 
 @app.command("flag-sets")
