@@ -18,6 +18,7 @@ _BENCHDNN_TYPES = {
     "s32": "i32",
     **{x: x for x in ("f16", "bf16", "f32", "f64")},
 }
+_OTHER_BENCHDNN_TYPES = re.compile(r"[su]4|f[48]_e\dm\d|e8m0")
 _BENCHDNN_DIRECTIONS = {
     "FWD": Direction.FORWARD,
     "BWD_D": Direction.BACKWARD_DATA,
@@ -77,14 +78,24 @@ def _line(words: list[str], options: dict[str, str]) -> Iterator[Problem]:
 def _benchdnn(word: str, options: dict[str, str]) -> Problem:
     matmul = _MATMUL.fullmatch(word)
     problem = _matmul(matmul[1], matmul[2]) if matmul else _benchdnn_conv(word, options)
-    # A list such as `--dt=f32,bf16` leaves the choice open.
-    names = options.get("--dt", "").split(":")
-    if all(name in _BENCHDNN_TYPES for name in names[:2]):
-        left, right = (DType(_BENCHDNN_TYPES[x]) for x in (names * 2)[:2])
-        problem = replace(problem, dtypes=(left, right))
-    given = options.get("--dir", "")
-    directions = tuple(x for name, x in _BENCHDNN_DIRECTIONS.items() if name in given)
-    return replace(problem, directions=directions or problem.directions)
+    directions = _benchdnn_directions(options.get("--dir", ""))
+    return replace(problem, directions=directions, dtypes=_benchdnn_types(options.get("--dt", "")))
+
+
+def _benchdnn_directions(given: str) -> tuple[Direction, ...]:
+    found = tuple(x for name, x in _BENCHDNN_DIRECTIONS.items() if name in given.upper())
+    if given and not found:
+        raise ValueError(f"--dir={given} is no direction; choose from FWD_D, BWD_D and BWD_W")
+    return found or tuple(Direction)
+
+
+def _benchdnn_types(given: str) -> tuple[DType, DType] | None:
+    """A list such as `f32,bf16`, or a type that no operand of ours has, leaves the choice open."""
+    for name in re.findall("[^:,]+", given.lower()):
+        if name not in _BENCHDNN_TYPES and not _OTHER_BENCHDNN_TYPES.fullmatch(name):
+            raise ValueError(f"--dt has no type '{name}'; choose from {', '.join(_BENCHDNN_TYPES)}")
+    left, right, *_ = map(_BENCHDNN_TYPES.get, given.lower().split(":") * 2)
+    return (DType(left), DType(right)) if left and right else None
 
 
 def _matmul(source: str, weights: str) -> Problem:

@@ -56,9 +56,9 @@ def _spelling(sketch: Sketch, problem: Problem) -> NamedOp:
     if not (rows := list(filter(suits, FORWARD_OPS))):
         return generic
     rows = [op for op in rows if sketch.menu.has(op.name)] or rows
-    op = sketch.rng.choice(
-        [op for op in rows if not (depthwise and "f" in op.loops)] if dims["f"] == 1 else rows
-    )
+    if depthwise and dims["f"] == 1:
+        rows = [op for op in rows if "f" not in op.loops] or rows
+    op = sketch.rng.choice(rows)
     # A depthwise op calls its groups channels.
     return (
         replace(op, operands=op.operands.replace("c", "g"), order=op.loops.replace("c", "g"))

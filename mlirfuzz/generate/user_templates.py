@@ -22,7 +22,7 @@ _TRIES = 100
 def read_templates(folder: Path) -> tuple[tuple[str, str], ...]:
     """The name and text of each template. Those named `_*` are only for others to include."""
     paths = [folder] if folder.is_file() else sorted(folder.iterdir())
-    chosen = (x for x in paths if x.suffix in _SUFFIXES and not x.name.startswith("."))
+    chosen = (x for x in paths if x.suffix.lower() in _SUFFIXES and not x.name.startswith("."))
     found = tuple((path.name, path.read_text("utf-8-sig", errors="replace")) for path in chosen)
     if not case_templates(found):
         raise UserError(f"there is no template in {folder}: name them *.mlir.j2")

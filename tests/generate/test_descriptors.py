@@ -63,6 +63,8 @@ def test_a_file_as_users_save_it_reads_the_same(file):
         ("ic1oc1ih2kh3", "kernel larger"),
         ("100000x100000:100000x100000", "past the limit"),
         ("conv -n two", "'two'"),
+        ("--dt=fp16 4x4:4x4", "no type 'fp16'"),
+        (f"--dir=backward {DEPTHWISE}", "--dir=backward"),
     ],
 )
 def test_a_bad_line_is_refused_by_number(file, line, cause):
@@ -106,3 +108,18 @@ def test_the_three_directions_of_a_conv_are_adjoint(file, iree):
 def test_a_large_shape_is_held_alone_with_one_input_set(file, iree):
     menu = open_menu(iree, shapes=file("1x2100:2100x2100"))
     assert (cases_at_once(menu), len(supply_case(Random(0), menu, 0, iree).runs)) == (1, 1)
+
+
+def test_benchdnn_values_are_read_in_either_case(file):
+    clean = read_problems(file(f"--dir=BWD_W --dt=bf16 {DEPTHWISE}"))
+    assert read_problems(file(f"--dir=bwd_w --dt=BF16 {DEPTHWISE}")) == clean
+
+
+@pytest.mark.parametrize("types", ["f32,bf16", "f8_e4m3", "f16:s4:f16", ""])
+def test_several_types_or_one_that_we_lack_leave_the_choice_open(file, types):
+    assert read_problems(file(f"--dt={types} 4x4:4x4"))[0].dtypes is None
+
+
+def test_a_depthwise_shape_suits_an_op_with_a_multiplier(file, iree):
+    menu = open_menu(iree, ["depthwise_conv_2d_nhwc_hwcm"], shapes=file(DEPTHWISE))
+    assert "depthwise_conv_2d_nhwc_hwcm" in supply_program(Random(0), menu, 0, iree).op_names

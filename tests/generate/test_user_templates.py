@@ -7,6 +7,7 @@ import pytest
 from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.check.supply import open_menu, supply_case
 from mlirfuzz.errors import UserError
+from mlirfuzz.generate.user_templates import read_templates
 
 DOCS = (Path(__file__).parents[2] / "docs/generator.md").read_text()
 EXAMPLE = re.search(r"```jinja\n(.*?)```", DOCS, re.S)[1]
@@ -35,3 +36,9 @@ def test_a_bad_template_is_refused_before_the_sweep_starts(tmp_path, iree, text,
     (tmp_path / "bad.j2").write_text(text)
     with pytest.raises(UserError, match=cause):
         open_menu(iree, templates=tmp_path)
+
+
+def test_a_suffix_in_capitals_is_a_template_too(tmp_path):
+    for name in "a.j2", "b.J2", "notes.txt":
+        (tmp_path / name).write_text(EXAMPLE)
+    assert [name for name, _ in read_templates(tmp_path)] == ["a.j2", "b.J2"]
