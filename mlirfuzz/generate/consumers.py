@@ -11,7 +11,17 @@ from mlirfuzz.program.build import identity_map
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Type
 from mlirfuzz.program.named import NAMED_OPS
-from mlirfuzz.program.scalar import Apply, Element, Literal, LoopIndex, Scalar, arith, cast
+from mlirfuzz.program.scalar import (
+    Apply,
+    Element,
+    Literal,
+    LoopIndex,
+    Scalar,
+    arith,
+    cast,
+    compare,
+    select,
+)
 
 
 def bias(sketch: Sketch, value: int) -> int | None:
@@ -43,9 +53,9 @@ def activation(sketch: Sketch, value: int) -> int | None:
     dtype, zero = type_.dtype, Literal(0, type_.dtype)
 
     def leaky(x: Scalar) -> Scalar:
-        above = _compare("ugt" if dtype.is_float else "sgt", x, zero)
+        above = compare("ugt" if dtype.is_float else "sgt", x, zero)
         below = arith("mul", x, Literal(0.25 if dtype.is_float else 3, dtype))
-        return Apply("arith.select", (above, x, below), dtype)
+        return select(above, x, below)
 
     def relu(x: Scalar) -> Scalar:
         return arith("max", x, zero)
@@ -66,10 +76,10 @@ def use_index(sketch: Sketch, value: int) -> int | None:
     first = LoopIndex(axis := rng.choice(axes))
     others: list[Scalar] = [LoopIndex(x) for x in axes if x != axis]
     limit = Literal(max(sketch.sizes(type_.shape[axis])) * 3 // 4, DType.INDEX)
-    keep = _compare(rng.choice(["ule", "sle", "ult", "ne"]), first, rng.choice([*others, limit]))
+    keep = compare(rng.choice(["ule", "sle", "ult", "ne"]), first, rng.choice([*others, limit]))
 
     def mask(x: Scalar) -> Scalar:
-        return Apply("arith.select", (keep, x, Literal(-7, type_.dtype)), type_.dtype)
+        return select(keep, x, Literal(-7, type_.dtype))
 
     def ramp(x: Scalar) -> Scalar:
         return arith("add", x, cast(first, type_.dtype))
@@ -255,12 +265,6 @@ CONSUMERS: dict[Consumer, float] = {
     pack: 1,
     gather: 0.5,
 }
-
-
-def _compare(predicate: str, left: Scalar, right: Scalar) -> Scalar:
-    return Apply(
-        "arith.cmpf" if left.dtype.is_float else "arith.cmpi", (left, right), DType.I1, predicate
-    )
 
 
 def _has_bits_to_spare(dtype: DType) -> bool:

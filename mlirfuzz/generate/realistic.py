@@ -13,7 +13,7 @@ from mlirfuzz.oracle.evaluate import Expected, evaluate
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.model import Extents, Program, Structured, Type
+from mlirfuzz.program.model import Extents, Program, Type
 
 # Ops for which some values are undefined behaviour, or so large that all results look alike.
 _CHOOSY = re.compile(r"^math\.|div|rem|sh[lr]|fpto")
@@ -54,11 +54,10 @@ def typical_inputs(
 
 
 def _takes_any_values(program: Program) -> bool:
-    bodies = (x for node in program.nodes if isinstance(node, Structured) for x in node.yields)
     return bool(program.inputs) and not any(
         (isinstance(step, scalar.Gather) and step.args)
         or (isinstance(step, scalar.Apply) and _CHOOSY.search(step.op))
-        for step in scalar.walk(*bodies)
+        for step in program.scalar_steps()
     )
 
 

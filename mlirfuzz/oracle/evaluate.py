@@ -79,8 +79,7 @@ def require_affordable(program: Program, extents: Extents) -> None:
         if prod(node.type.sized(extents)) > MOST_ELEMENTS:
             raise NoReference(f"{node.type} has more than {MOST_ELEMENTS} elements")
         if isinstance(node, model.Structured):
-            sizes = node.loop_sizes(program.operand_shapes(node))
-            iterations += prod(substitute(size, extents) for size in sizes)
+            iterations += program.iterations(node, extents)
     if iterations > MOST_ITERATIONS:
         raise NoReference(f"its loops have more than {MOST_ITERATIONS} iterations")
 

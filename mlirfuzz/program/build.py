@@ -71,8 +71,12 @@ class Builder:
         return self.structured(op.name, operands, maps, op.reductions, body)
 
     def fill(self, shape: Sequence[Expr], value: float, dtype: DType) -> int:
-        operands = self.scalar(value, dtype), self.empty(shape, dtype)
-        maps = (), identity_map(len(shape))
+        return self.splat(shape, self.scalar(value, dtype))
+
+    def splat(self, shape: Sequence[Expr], value: int) -> int:
+        """A `linalg.fill` with a scalar node."""
+        dtype = self.type(value).dtype
+        operands, maps = (value, self.empty(shape, dtype)), ((), identity_map(len(shape)))
         return self.structured("fill", operands, maps, [False] * len(shape), Element(0, dtype))
 
     def pad(self, source: int, low: Sequence[int], high: Sequence[int], value: int) -> int:

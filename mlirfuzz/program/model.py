@@ -5,15 +5,16 @@ A node is one value, and names its operands by their place in `Program.nodes`. A
 the input arrays alone say at what sizes a program runs.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from math import prod
 from typing import TypeAlias
 
 import numpy as np
 
 from mlirfuzz.program.affine import Expr, loop_of, substitute
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.scalar import Scalar
+from mlirfuzz.program.scalar import Scalar, walk
 
 Shape: TypeAlias = tuple[Expr, ...]
 IndexingMap: TypeAlias = tuple[Expr, ...]
@@ -177,6 +178,10 @@ class Barrier(Node):
     """`util.optimization_barrier`."""
 
 
+Supply: TypeAlias = Input | Empty | Constant | Extract | LaterResult
+"""The nodes that compute nothing, and only supply a value."""
+
+
 @dataclass(frozen=True)
 class Program:
     """Nodes follow their operands. The `Input` nodes, in order, are the arguments."""
@@ -199,12 +204,18 @@ class Program:
     @property
     def op_names(self) -> list[str]:
         """What the program does, leaving out the ops that only supply a value."""
-        supplies = Input | Empty | Constant | Extract | LaterResult
         return [
             node.name if isinstance(node, Structured) else type(node).__name__.lower()
             for node in self.nodes
-            if not isinstance(node, supplies)
+            if not isinstance(node, Supply)
         ]
+
+    def scalar_steps(self) -> Iterator[Scalar]:
+        """Every distinct step in the bodies of its structured ops."""
+        return walk(*(x for op in self.nodes if isinstance(op, Structured) for x in op.yields))
+
+    def iterations(self, op: Structured, extents: Extents) -> int:
+        return prod(substitute(size, extents) for size in op.loop_sizes(self.operand_shapes(op)))
 
     def operand_shapes(self, node: Node) -> list[Shape]:
         return [self.nodes[operand].type.shape for operand in node.operands]

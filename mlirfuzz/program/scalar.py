@@ -71,6 +71,15 @@ _BINARY = {
 }
 
 
+def compare(predicate: str, left: Scalar, right: Scalar) -> Apply:
+    op = "arith.cmpf" if left.dtype.is_float else "arith.cmpi"
+    return Apply(op, (left, right), DType.I1, predicate)
+
+
+def select(condition: Scalar, yes: Scalar, no: Scalar) -> Apply:
+    return Apply("arith.select", (condition, yes, no), yes.dtype)
+
+
 def cast(value: Scalar, to: DType, *, unsigned: bool = False) -> Scalar:
     """Convert as linalg's named ops do."""
     source, sign = value.dtype, "u" if unsigned else "s"

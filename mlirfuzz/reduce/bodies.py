@@ -114,8 +114,7 @@ def _retyping(to: dict[DType, DType], subject: Subject) -> Subject | None:
         return replace(node, type=type_)
 
     program = subject.program
-    bodies = (x for node in program.nodes if isinstance(node, Structured) for x in node.yields)
-    if any(isinstance(x, Apply) and x.op == "arith.bitcast" for x in scalar.walk(*bodies)):
+    if any(isinstance(x, Apply) and x.op == "arith.bitcast" for x in program.scalar_steps()):
         return None
     nodes = tuple(map(change, program.nodes))
     values = {x: convert(subject.values[x], nodes[x].type.dtype) for x in program.inputs}

@@ -13,13 +13,13 @@ from mlirfuzz.program.build import constant
 from mlirfuzz.program.model import Node, Program
 from mlirfuzz.reduce.subject import Edit, Subject
 
-_SUPPLIES = model.Input | model.Empty | model.Constant
+_LEAVES = model.Input | model.Empty | model.Constant
 
 
 def return_earlier(subject: Subject) -> Iterator[Edit]:
     """Return one value alone, which drops every op that it does not need."""
     for place, node in enumerate(subject.program.nodes):
-        if not isinstance(node, _SUPPLIES) and not node.type.scalar:
+        if not isinstance(node, _LEAVES) and not node.type.scalar:
             yield partial(_returning, (place,))
     results = subject.program.results
     for number in range(len(results) if len(results) > 2 else 0):
@@ -46,7 +46,7 @@ def pass_in_values(subject: Subject) -> Iterator[Edit]:
     staying = {*program.results, *first_results}
     for place, node in reversed(list(enumerate(program.nodes))):
         sized = isinstance(node, model.Empty) and any(map(variables, node.type.shape))
-        if (sized or not isinstance(node, _SUPPLIES)) and place not in staying:
+        if (sized or not isinstance(node, _LEAVES)) and place not in staying:
             yield partial(edit, place)
 
 

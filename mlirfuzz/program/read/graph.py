@@ -109,11 +109,6 @@ class Graph(Builder):
         maps = [identity_map(len(shape))] * len(operands)
         return self.linalg("generic", operands, maps, [False] * len(shape), body)
 
-    def splat(self, shape: Sequence[Expr], value: int) -> int:
-        dtype = self.type(value).dtype
-        operands, maps = (value, self.empty(shape, dtype)), ((), identity_map(len(shape)))
-        return self.structured("fill", operands, maps, [False] * len(shape), Element(0, dtype))
-
     def reshape(self, source: int, shape: Sequence[Expr]) -> int:
         """Any change of shape, by way of one long row."""
         if self.shape(source) == tuple(shape):

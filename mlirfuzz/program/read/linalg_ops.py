@@ -16,7 +16,7 @@ from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
 from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.read.retired import SPELLING
-from mlirfuzz.program.scalar import Apply, Element, LoopIndex
+from mlirfuzz.program.scalar import Element, LoopIndex
 
 
 def _structured(frame: Frame, op: ir.Operation) -> list[Meaning]:
@@ -70,10 +70,7 @@ def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
     )
     position = given[0] if given else scalar.cast(counted, old_position.dtype)
     wins = as_scalar(frame.run(op.regions[0], [new, old])[0])
-    yields = [
-        Apply("arith.select", (wins, yes, no), no.dtype)
-        for yes, no in [(new, old), (position, old_position)]
-    ]
+    yields = scalar.select(wins, new, old), scalar.select(wins, position, old_position)
     every = identity_map(len(graph.shape(operands[0])))
     maps = [every] * (len(operands) - 2) + [every[:axis] + every[axis + 1 :]] * 2
     place = graph.linalg("generic", operands, maps, [n == axis for n in range(len(every))], *yields)

@@ -59,15 +59,14 @@ def _arithmetic(frame: Frame, op: ir.Operation) -> Meaning:
 
 
 def _against_infinity(predicate: str, x: Scalar) -> Scalar:
-    args = Apply("math.absf", (x,), x.dtype), Literal(math.inf, x.dtype)
-    return Apply("arith.cmpf", args, DType.I1, predicate)
+    return scalar.compare(predicate, Apply("math.absf", (x,), x.dtype), Literal(math.inf, x.dtype))
 
 
 _EXPANSIONS: dict[str, Callable[..., Scalar]] = {
     "math.clampf": lambda x, low, high: scalar.arith("max", scalar.arith("min", x, high), low),
     "math.isfinite": partial(_against_infinity, "olt"),
     "math.isinf": partial(_against_infinity, "oeq"),
-    "math.isnan": lambda x: Apply("arith.cmpf", (x, x), DType.I1, "uno"),
+    "math.isnan": lambda x: scalar.compare("uno", x, x),
 }
 
 

@@ -12,7 +12,7 @@ from mlirfuzz.program.read.attributes import indexing_map
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar
 from mlirfuzz.program.read.graph import Graph
-from mlirfuzz.program.scalar import Apply, Element, Literal, Scalar, arith, cast
+from mlirfuzz.program.scalar import Apply, Element, Literal, Scalar, arith, cast, select
 
 
 @dataclass(frozen=True)
@@ -78,9 +78,7 @@ def _attention(frame: Frame, op: ir.Operation) -> Meaning:
         if bias.dtype.is_float:
             masked = arith("add", a, arith("mul", cast(bias, wide), Literal(log2e, wide)))
         else:
-            masked = Apply(
-                "arith.select", (cast(bias, DType.I1), a, Literal(-math.inf, wide)), wide
-            )
+            masked = select(cast(bias, DType.I1), a, Literal(-math.inf, wide))
         scores = _step(graph, [scores, mask], every, masked)
     peak = _step(graph, [scores], rows, arith("max", a, b), wide.limits[0])
     power = Apply("math.exp2", (cast(arith("sub", a, b), narrow),), narrow)

@@ -55,15 +55,13 @@ def _select(conditions: Sequence[Scalar], yes: Scalar, no: Scalar) -> Scalar:
     if not conditions:
         return yes
     every = reduce(lambda a, b: Apply("arith.andi", (a, b), DType.I1), conditions)
-    return Apply("arith.select", (every, yes, no), yes.dtype)
-
-
-def _equal(left: Scalar, right: Scalar) -> Scalar:
-    return Apply("arith.cmpi", (left, right), DType.I1, "eq")
+    return scalar.select(every, yes, no)
 
 
 def _with_element(graph: Graph, into: int, indices: Sequence[Scalar], value: Scalar) -> int:
-    here = [_equal(LoopIndex(axis), position) for axis, position in enumerate(indices)]
+    here = [
+        scalar.compare("eq", LoopIndex(axis), position) for axis, position in enumerate(indices)
+    ]
     return graph.map(graph.shape(into), [into], _select(here, value, Element(0, value.dtype)))
 
 
@@ -170,7 +168,7 @@ def _place(graph: Graph, axis: int, start: Scalar, size: Expr, step: int) -> tup
     position = Apply("arith.floordivsi", (distance, index(step)), DType.INDEX)
     last = scalar.arith("sub", graph.dim(size), index(1))
     nearest = scalar.arith("min", scalar.arith("max", position, index(0)), last)
-    return nearest, _equal(scalar.arith("mul", nearest, index(step)), distance)
+    return nearest, scalar.compare("eq", scalar.arith("mul", nearest, index(step)), distance)
 
 
 def _concat(frame: Frame, op: ir.Operation) -> Meaning:
