@@ -60,7 +60,7 @@ def write_folder(
     folder: Path, checker: Checker, case: Case, flags: Flags, outcome: Outcome
 ) -> None:
     """Write the run of `case` that `outcome` is about. The folder appears whole or not at all."""
-    case = case.only(outcome.run)
+    text, case = case_text(checker, case, flags, outcome), case.only(outcome.run)
     record = Record(
         format=FORMAT,
         target=checker.target.name,
@@ -75,7 +75,7 @@ def write_folder(
     with staged(folder) as partial:
         partial.mkdir()
         write_record(partial, record)
-        (partial / "case.mlir").write_bytes(case_text(checker, case, flags, outcome))
+        (partial / "case.mlir").write_bytes(text)
         for run in case.runs:
             for number, array in enumerate(run.inputs):
                 save_array(partial / f"input_{number}.npy", array)
@@ -86,8 +86,8 @@ def write_folder(
         for number, array in enumerate(outcome.got):
             save_array(partial / f"got_{number}.npy", array)
         if outcome.log:
-            (partial / "log.txt").write_text(outcome.log)
-        (partial / "repro.sh").write_text(_script(checker, case, flags, outcome))
+            (partial / "log.txt").write_text(outcome.log, "utf-8")
+        (partial / "repro.sh").write_text(_script(checker, case, flags, outcome), "utf-8")
         (partial / "repro.sh").chmod(0o755)
 
 

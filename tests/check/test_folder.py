@@ -1,10 +1,13 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.folder import read_record, write_folder
+from mlirfuzz.check.load import load_case
+from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.registry import find_target
@@ -73,3 +76,10 @@ def test_a_later_format_is_refused_by_name(tmp_path):
     (tmp_path / "case.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(UserError, match="newer mlirfuzz"):
         read_record(tmp_path)
+
+
+def test_the_header_has_the_inputs_that_failed_whichever_set_they_were(checker, tmp_path):
+    drawn = case(matmul(2, 2, 2))
+    write_folder(tmp_path / "finding", checker, drawn, (), Outcome(Verdict.MISMATCH, run=2))
+    alone, _ = load_case(shutil.copy(tmp_path / "finding/case.mlir", tmp_path / "alone.mlir"))
+    np.testing.assert_array_equal(alone.runs[0].inputs, drawn.runs[2].inputs)
