@@ -9,7 +9,7 @@ from mlirfuzz.campaign import sweep as sweeping
 from mlirfuzz.campaign.cluster import workers_for
 from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.run_folder import new_folder, open_run
-from mlirfuzz.campaign.settings import settings_given
+from mlirfuzz.campaign.settings import Words, settings_given, words
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.campaign.work import kept_checker
 from mlirfuzz.check.case import Case
@@ -38,8 +38,6 @@ __all__ = [
 ]
 
 AnyPath: TypeAlias = str | PathLike[str]
-Words: TypeAlias = str | Sequence[str]
-"""A list, or one string with commas as on the command line."""
 
 
 def check(
@@ -126,11 +124,6 @@ def sweep(
         return sweeping.sweep(run, workers)
 
 
-def words(given: Words) -> list[str]:
-    split = given.split(",") if isinstance(given, str) else given
-    return [word.strip() for word in split if word.strip()]
-
-
 def _listed(given: AnyPath | Sequence[AnyPath]) -> tuple[str, ...]:
     """A string is a sequence too, but is meant as one item."""
     return tuple(map(str, [given] if isinstance(given, str | PathLike) else given))
@@ -146,8 +139,7 @@ def _open(
     tools, wanted = find_iree(str(iree) if iree else None), _listed(flags)
     if not isinstance(case, Case):
         case, header = load_case(Path(case), Given(flags=wanted, iree=tools, timeout=timeout))
-        target = target or header.target
-        wanted = override(header.flags if header.target in (None, target) else (), wanted)
+        target = target or header.target or DEFAULT_TARGET
+        wanted = override(header.flags_on(target), wanted)
     checker = kept_checker(tools, find_target(target or DEFAULT_TARGET), timeout)
-    checker.require(wanted)
-    return checker, case, tuple(flag for flag in wanted if flag not in checker.target_flags)
+    return checker, case, checker.adopt(wanted)

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 
 from mlirfuzz.campaign.pool import local_pool
-from mlirfuzz.check.batch import CASES_PER_MODULE
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.folder import Record, read_record, write_record
-from mlirfuzz.check.load import load_case
+from mlirfuzz.check.load import Given, load_case
+from mlirfuzz.check.module_sizes import CASES_PER_MODULE
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import find_target
@@ -142,7 +142,7 @@ def _check_entries(
     with Checker(iree, target, timeout) as checker:
         if reason := refusal(iree, checker.all_flags(flags)):
             return [Outcome(Verdict.UNSUPPORTED, reason)] * len(paths)
-        cases = [load_case(path)[0] for path in paths]
+        cases = [load_case(path, Given(iree=iree, timeout=timeout))[0] for path in paths]
         # An entry for a bug is checked as it was found: alone, and many times if it is flaky.
         verdicts = [read_record(path).verdict for path in paths]
         plain = [case for case, verdict in zip(cases, verdicts, strict=True) if not verdict.is_bug]

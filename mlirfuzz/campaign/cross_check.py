@@ -8,8 +8,8 @@ from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.load import Given, load_case
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
+from mlirfuzz.reduce.trial import try_case
 from mlirfuzz.toolchain.flags import Flags, override
-from mlirfuzz.toolchain.probe import refusal
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,5 @@ def cross_check(
     for file in files:
         path = file.parent if file.name == "case.mlir" else file
         case, header = load_case(path, Given(iree=hardware.iree, timeout=hardware.compiler.timeout))
-        flags = override(header.flags if header.target == hardware.target.name else (), extra)
-        if reason := refusal(hardware.iree, hardware.all_flags(flags)):
-            refused = Outcome(Verdict.UNSUPPORTED, reason)
-            yield CrossCheck(path, refused, refused)
-        else:
-            yield CrossCheck(path, hardware.confirm(case, flags), emulator.confirm(case, flags))
+        flags = override(header.flags_on(hardware.target.name), extra)
+        yield CrossCheck(path, try_case(hardware, case, flags), try_case(emulator, case, flags))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from random import Random
 
@@ -22,6 +23,8 @@ from mlirfuzz.toolchain.releases import Iree
 # LLVM's options alone, which share most of the default's work; IREE's flags, which cost a whole
 # compile; and those that act early, which cost that only for the cases that they change.
 _SETS_PER_BLOCK = 2, 1, 1
+# How many turns a set has in a round.
+_TURNS_PER_WEIGHT, _MOST_TURNS = 2, 200
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Plan:
         return Checker(self.iree, self.target, self.timeout)
 
     def case(self, index: int) -> Case:
-        return supply_case(Random(f"{self.seed} case {index}"), self.menu, index, self.iree)
+        return supply_case(self._rng(index), self.menu, index, self.iree)
 
     def flags_of(self, flag_set: FlagSet) -> Flags:
         return override(flag_set.flags, self.flags)
@@ -49,23 +52,43 @@ class Plan:
     def sets_for(self, block: int) -> list[FlagSet]:
         if self.exhaustive:
             return list(self.flag_sets)
-        rng = Random(f"{self.seed} block {block}")
         programs = [self.program(index) for index in range(block * BLOCK, (block + 1) * BLOCK)]
         others = [x for x in self.flag_sets if x.name != DEFAULT and any(map(x.affects, programs))]
-        # Weighted sampling without replacement.
-        others.sort(key=lambda flag_set: rng.expovariate(flag_set.weight))
         kinds = (
             [x for x in others if not without_llvm_options(x.flags)],
             [x for x in others if without_llvm_options(x.flags) and not x.early],
             [x for x in others if x.early],
         )
         drawn = (
-            x for kind, count in zip(kinds, _SETS_PER_BLOCK, strict=True) for x in kind[:count]
+            self._dealt(kind, turn)
+            for kind, count in zip(kinds, _SETS_PER_BLOCK, strict=True)
+            for turn in range(block * count, (block + 1) * count)
+            if kind
         )
-        return [*(x for x in self.flag_sets if x.name == DEFAULT), *drawn]
+        return [*(x for x in self.flag_sets if x.name == DEFAULT), *dict.fromkeys(drawn)]
+
+    def _dealt(self, sets: Sequence[FlagSet], turn: int) -> FlagSet:
+        """Sets take turns in rounds, the heavier ones sooner and more often.
+
+        A round gives every set one turn before it gives any a second, since the first turn of a
+        set finds the bugs that it brings most often.
+        """
+        per_weight = min(_TURNS_PER_WEIGHT, _MOST_TURNS / max(x.weight for x in sets))
+        turns = [(x, nth) for x in sets for nth in range(ceil(per_weight * x.weight))]
+        number, place = divmod(turn, len(turns))
+
+        def order(pair: tuple[FlagSet, int]) -> tuple[bool, float]:
+            flag_set, nth = pair
+            rng = Random(f"{self.seed} round {number} {flag_set.name} {nth}")
+            return (True, rng.random()) if nth else (False, rng.expovariate(flag_set.weight))
+
+        return sorted(turns, key=order)[place][0]
 
     def program(self, index: int) -> Program:
-        return supply_program(Random(f"{self.seed} case {index}"), self.menu, index, self.iree)
+        return supply_program(self._rng(index), self.menu, index, self.iree)
+
+    def _rng(self, index: int) -> Random:
+        return Random(f"{self.seed} case {index}")
 
 
 def choose_flag_sets(

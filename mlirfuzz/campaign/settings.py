@@ -2,21 +2,24 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
-from mlirfuzz.check.batch import CASES_PER_MODULE
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
+from mlirfuzz.check.module_sizes import CASES_PER_MODULE
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import DEFAULT_TARGET
 from mlirfuzz.toolchain.flags import Flags
 
 BLOCK = CASES_PER_MODULE
 """Cases in a block share their flag sets, so that they can share modules."""
+
+Words: TypeAlias = str | Sequence[str]
+"""A list, or one string with commas as on the command line."""
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -86,6 +89,11 @@ class Shard:
         share = self.share(cases)
         starts = range(share.start - share.start % BLOCK, share.stop, BLOCK)
         return (range(max(x, share.start), min(x + BLOCK, share.stop)) for x in starts)
+
+
+def words(given: Words | None) -> list[str]:
+    parts = [given] if isinstance(given, str) else given or ()
+    return [word.strip() for part in parts for word in part.split(",") if word.strip()]
 
 
 def settings_given(**options: object) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from mlirfuzz.campaign.run_folder import Run
 from mlirfuzz.campaign.settings import BLOCK, Shard
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.campaign.work import check_cases, diagnose
+from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.check.supply import cases_at_once
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -91,9 +92,13 @@ class _Sweep:
         unchecked = min((x.start for x in jobs if isinstance(x, range)), default=math.inf)
         busy = {x.symptom for x in jobs if isinstance(x, Sighting)}
         waiting = self.run.tally.grouping.to_shrink()
-        return next(
-            (x for x in waiting if x.place.case < unchecked and x.symptom not in busy), None
-        )
+        ready = (x for x in waiting if x.place.case < unchecked and x.symptom not in busy)
+        return next(filter(self.can_shrink, ready), None)
+
+    def can_shrink(self, sighting: Sighting) -> bool:
+        """Each smaller case that still hangs the compiler costs a whole timeout."""
+        hangs = sighting.outcome.verdict is Verdict.TIMEOUT and sighting.outcome.failed_to_compile
+        return not hangs or self.run.campaign.settings.timeout < _SHRINK_SECONDS / 2
 
     def gather(self, done: Iterable[Future[Any]]) -> None:
         elapsed = time.monotonic() - self.clock

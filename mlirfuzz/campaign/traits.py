@@ -21,7 +21,6 @@ SIZES: Traits = frozenset({"wide", "deep"})
 _LONG = 8
 # Scalar ops that have a lowering of their own, beyond one instruction.
 _NOTABLE = ("math.", "arith.div", "arith.rem", "arith.ceildiv", "arith.floordiv", "arith.fpto")
-_SUPPLIES = model.Input | model.Empty | model.Constant | model.Extract | model.LaterResult
 
 
 def traits(program: Program) -> Traits:
@@ -32,7 +31,7 @@ def traits(program: Program) -> Traits:
             found.add("dynamic")
         if isinstance(node, Structured):
             found.update(_structure(program, node), _body(node))
-        elif not isinstance(node, _SUPPLIES):
+        elif not isinstance(node, model.Supply):
             found.add(type(node).__name__.lower())
     return frozenset(found)
 

@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from statistics import median
 
 from mlirfuzz.campaign.campaign import Campaign
 from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
@@ -33,6 +34,9 @@ from mlirfuzz.toolchain.releases import Iree
 
 # Enough of a log for its first errors, or for a stack.
 _LOG_CHARACTERS = 20_000
+_SOUND = Verdict.PASS, Verdict.COMPILED
+# A case is slow if it took this many times as long as is usual in its block.
+_SLOW_FACTOR = 3
 
 _worker = threading.local()
 
@@ -106,11 +110,7 @@ class _Block:
 
     def check(self, plan: Plan, checker: Checker, flag_set: FlagSet) -> None:
         target, flags = plan.target.name, plan.flags_of(flag_set)
-        chosen = {
-            index: case
-            for index, case in self.cases.items()
-            if plan.exhaustive or self.is_worth_checking(index, target, flag_set)
-        }
+        chosen = self.cases if plan.exhaustive else self.worth_checking(target, flag_set)
         outcomes = self.as_by_default(plan, checker, flag_set, chosen) if flag_set.early else {}
         changed = [case for case in chosen.values() if case not in outcomes]
         outcomes.update(zip(changed, checker.check(changed, flags), strict=True))
@@ -137,11 +137,21 @@ class _Block:
         both = checker.all_flags(plan.flags), checker.all_flags(plan.flags_of(flag_set))
         return {case: passed[case] for case in unchanged(checker.compiler, list(passed), *both)}
 
-    def is_worth_checking(self, index: int, target: str, flag_set: FlagSet) -> bool:
-        """A case that does not compile by default would most likely fail in the same way again."""
-        usual = self.by_default.get((index, target))
-        program = _program(self.cases[index])
-        return flag_set.affects(program) and not (usual and usual.failed_to_compile)
+    def worth_checking(self, target: str, flag_set: FlagSet) -> dict[int, Case]:
+        """A case that fails by default would most likely fail in the same way again.
+
+        Where time is what limits the sweep, new cases are a better use of it than slow ones.
+        """
+        usual = {index: x for (index, where), x in self.by_default.items() if where == target}
+        spent = {index for index, x in usual.items() if x.verdict not in _SOUND}
+        if self.campaign.settings.seconds and (sound := usual.keys() - spent):
+            limit = _SLOW_FACTOR * median(usual[index].seconds for index in sound)
+            spent |= {index for index in sound if usual[index].seconds > limit}
+        return {
+            index: case
+            for index, case in self.cases.items()
+            if index not in spent and flag_set.affects(_program(case))
+        }
 
     def follow_up(
         self, plan: Plan, checker: Checker, flag_set: FlagSet, place: Place, outcome: Outcome

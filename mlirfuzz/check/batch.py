@@ -6,16 +6,16 @@ that differ only in LLVM's own options also share all the work that precedes LLV
 """
 
 import re
+import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain
+from typing import TypeAlias
 
 from mlirfuzz.check.case import Case
-from mlirfuzz.generate.menu import STORAGE_TYPES
-from mlirfuzz.program.edit import extent_names
-from mlirfuzz.program.model import Program
+from mlirfuzz.check.module_sizes import ModuleSizes, split
 from mlirfuzz.program.render import render_together
 from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_rest, compile_source
 from mlirfuzz.toolchain.diagnostics import Cause, Failure
@@ -23,7 +23,11 @@ from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
 from mlirfuzz.toolchain.probe import lacking_spellings
 from mlirfuzz.toolchain.releases import Iree
 
-CASES_PER_MODULE = 48
+# The cases of a function, and those of each function of a module.
+_Group: TypeAlias = tuple[Case, ...]
+_Layout: TypeAlias = tuple[_Group, ...]
+Functions: TypeAlias = dict[str, _Group]
+
 # More saves little, and a fault at run time makes all of a function's cases compile again.
 CASES_PER_FUNCTION = 8
 # A module is given up on far sooner than a case alone, since that decides no verdict.
@@ -33,10 +37,14 @@ _SECONDS_PER_CASE = 0.5
 
 @dataclass(frozen=True)
 class Module:
-    """A binary, and for each function the cases whose inputs it takes, in order."""
+    """A binary, and for each function the cases whose inputs it takes, in order.
+
+    `seconds` is what a case of it took to compile, on average.
+    """
 
     binary: bytes
-    functions: dict[str, list[Case]]
+    functions: Functions
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -51,15 +59,16 @@ class Compiler:
     def __init__(self, iree: Iree, timeout: float) -> None:
         self.iree = iree
         self.timeout = timeout
-        self._shared: set[Flags] = set()
-        # Confirming and shrinking come back to the same few sources, as do shared phases.
+        self._sizes = ModuleSizes()
+        # For flags that several compiles share, the modules that have been lowered under them.
+        self._lowered: dict[Flags, dict[_Layout, bytes]] = {}
+        # Confirming and shrinking come back to the same few sources.
         self._compile_alone = lru_cache(maxsize=8)(compile_source)
-        self._compile_shared = lru_cache(maxsize=8)(compile_source)
 
     def expect(self, flag_lists: Iterable[Flags]) -> None:
         """Announce the flags under which the same cases are about to be compiled."""
         counts = Counter(map(without_llvm_options, flag_lists))
-        self._shared = {flags for flags, count in counts.items() if count > 1}
+        self._lowered = {flags: {} for flags, count in counts.items() if count > 1}
 
     def forget(self) -> None:
         """Compile anew from here on, as a compiler that varies from run to run needs."""
@@ -67,47 +76,70 @@ class Compiler:
 
     def alone(self, case: Case, flags: Flags) -> Module | Rejected:
         source = case.text(lacking_spellings(self.iree) if case.source is None else ())
+        started = time.monotonic()
         output = self._compile_alone(self.iree, source, flags, self.timeout)
         if isinstance(output, Failure):
             return Rejected(case, output)
-        return Module(output, {case.function: [case]})
+        return Module(output, {case.function: (case,)}, time.monotonic() - started)
 
     def together(
         self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
     ) -> Iterator[Module | Rejected]:
         """Modules and rejections that account for every case once."""
         yield from (self.alone(case, flags) for case in cases if case.source is not None)
-        pending = _first_batches([case for case in cases if case.source is None])
-        while pending:
-            batch = pending.pop(0)
-            if len(batch) == 1:
-                yield self.alone(batch[0], flags)
-                continue
-            groups = _split(batch, per_function)
-            functions = {f"group{number}": group for number, group in enumerate(groups)}
-            source, owners = self._render(functions)
-            output = self._compile(source, flags, _MODULE_SECONDS + _SECONDS_PER_CASE * len(batch))
-            if isinstance(output, bytes):
-                yield Module(output, functions)
-                continue
-            blamed = [owners[line - 1] for line in output.lines if line <= len(owners)]
-            if not any(blamed):
-                blamed = list(self._suspects(output, functions, flags))
-            suspects = [case for case in batch if case in blamed]
-            rest = [case for case in batch if case not in blamed]
-            most = len(batch) if suspects else -(-len(batch) // 3)
-            pending[:0] = _split(suspects, 1) + _split(rest, most)
+        left = [case for case in cases if case.source is None]
+        for layout in list(self._lowered.get(without_llvm_options(flags), ())):
+            if wanted := [x for x in layout if len(x) <= per_function and {*x} <= {*left}]:
+                left = [case for case in left if case not in chain(*wanted)]
+                yield from self._build(layout, flags, per_function, wanted)
+        for batch in self._sizes.batches(left, flags):
+            for built in self._build(split(batch, per_function), flags, per_function):
+                if isinstance(built, Rejected):
+                    self._sizes.note_failure(built.case, flags, built.failure)
+                yield built
 
-    def _compile(self, source: bytes, flags: Flags, timeout: float) -> bytes | Failure:
-        if (early := without_llvm_options(flags)) not in self._shared:
+    def _build(
+        self, layout: _Layout, flags: Flags, per_function: int, only: Container[_Group] = ()
+    ) -> Iterator[Module | Rejected]:
+        """One module if it compiles, and otherwise what comes of its parts.
+
+        With `only`, the other functions are compiled along but not accounted for.
+        """
+        functions = {f"group{number}": group for number, group in enumerate(layout)}
+        wanted = {name: group for name, group in functions.items() if not only or group in only}
+        batch = [*chain(*wanted.values())]
+        if len(batch) == 1:
+            yield self.alone(batch[0], flags)
+            return
+        source, owners = self._render(functions)
+        started = time.monotonic()
+        output = self._compile(layout, source, flags)
+        if isinstance(output, bytes):
+            yield Module(output, wanted, (time.monotonic() - started) / len(batch))
+            return
+        blamed = {owners[line - 1] for line in output.lines if line <= len(owners)} - {None}
+        blamed = blamed or set(self._suspects(output, functions, flags))
+        yield from (self.alone(case, flags) for case in batch if case in blamed)
+        rest = [case for case in batch if case not in blamed]
+        for part in split(rest, len(batch) if blamed else -(-len(batch) // 3)):
+            yield from self._build(split(part, per_function), flags, per_function)
+
+    def _compile(self, layout: _Layout, source: bytes, flags: Flags) -> bytes | Failure:
+        timeout = _MODULE_SECONDS + _SECONDS_PER_CASE * sum(map(len, layout))
+        early = without_llvm_options(flags)
+        if (lowered := self._lowered.get(early)) is None:
             return compile_source(self.iree, source, flags, timeout, stack=False)
-        stopped = override(early, (BEFORE_LLVM,))
-        lowered = self._compile_shared(self.iree, source, stopped, timeout, stack=False)
-        if isinstance(lowered, Failure):
-            return lowered
-        return compile_rest(self.iree, lowered, flags, timeout)
+        text = lowered.get(layout) or compile_source(
+            self.iree, source, override(early, (BEFORE_LLVM,)), timeout, stack=False
+        )
+        if isinstance(text, Failure):
+            return text
+        output = compile_rest(self.iree, text, flags, timeout)
+        if isinstance(output, bytes):
+            lowered[layout] = text
+        return output
 
-    def _render(self, functions: dict[str, list[Case]]) -> tuple[bytes, list[Case | None]]:
+    def _render(self, functions: Functions) -> tuple[bytes, list[Case | None]]:
         """The source, and the case that each of its lines belongs to."""
         source, owners = "", []
         for name, group in functions.items():
@@ -117,35 +149,14 @@ class Compiler:
             owners += [None if number is None else group[number] for number in numbers]
         return source.encode(), owners
 
-    def _suspects(
-        self, failure: Failure, functions: dict[str, list[Case]], flags: Flags
-    ) -> Iterator[Case]:
-        """Where a failure names only a function, those of its cases that may be the cause."""
+    def _suspects(self, failure: Failure, functions: Functions, flags: Flags) -> Iterable[Case]:
+        """Where a failure names no line, the cases that may be the cause."""
+        if failure.cause is Cause.TIMEOUT:  # Every part that had the slow case would be as slow.
+            return chain(*functions.values())
         named = re.findall(r"@(group\d+)", failure.log)
-        for case in functions.get(named[-1], []) if named else []:
-            # Stopping before LLVM is far quicker, and is enough if an MLIR pass failed.
-            in_pass = failure.cause is Cause.ERROR and failure.failing_pass
-            stopped = override(flags, (BEFORE_LLVM,))
-            if not in_pass or isinstance(self.alone(case, stopped), Rejected):
-                yield case
-
-
-def _first_batches(cases: list[Case]) -> list[list[Case]]:
-    """A failure in code generation wastes its whole module, so the likeliest are kept apart."""
-    risky = [case for case in cases if case.program and _often_fails_late(case.program)]
-    if len(cases) - len(risky) < CASES_PER_MODULE // 3:
-        return _split(cases, CASES_PER_MODULE)
-    others = [case for case in cases if case not in risky]
-    return _split(others, CASES_PER_MODULE) + _split(risky, CASES_PER_MODULE)
-
-
-def _often_fails_late(program: Program) -> bool:
-    emulated_types = any(node.type.dtype in STORAGE_TYPES for node in program.nodes)
-    return emulated_types or bool(extent_names(program))
-
-
-def _split(cases: list[Case], most: int) -> list[list[Case]]:
-    """The fewest runs of at most `most` cases, as nearly equal as can be."""
-    parts = -(-len(cases) // most)
-    edges = [len(cases) * part // parts for part in range(parts)] + [len(cases)]
-    return [cases[start:stop] for start, stop in pairwise(edges)]
+        group = functions.get(named[-1], ()) if named else ()
+        if failure.cause is not Cause.ERROR or not failure.failing_pass:
+            return group
+        # Stopping before LLVM is far quicker, and is enough if an MLIR pass failed.
+        stopped = override(flags, (BEFORE_LLVM,))
+        return (case for case in group if isinstance(self.alone(case, stopped), Rejected))

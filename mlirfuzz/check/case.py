@@ -12,7 +12,6 @@ import numpy as np
 
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.oracle.evaluate import Expected, evaluate
-from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.model import Extents, Program, Structured, Type
 from mlirfuzz.program.render import render
@@ -84,13 +83,12 @@ class Case:
         if self.program is None:
             return sum(array.size for array in run.inputs)
         extents = extents_of(self.program, (array.shape for array in run.inputs))
-        spaces = (
-            node.loop_sizes(self.program.operand_shapes(node))
+        return sum(
+            self.program.iterations(node, extents)
             if isinstance(node, Structured)
-            else node.type.shape
+            else prod(node.type.sized(extents))
             for node in self.program.nodes
         )
-        return sum(prod(substitute(size, extents) for size in space) for space in spaces)
 
     def result_types(self, run: Run) -> list[Type]:
         declared = self.program.result_types if self.program else None

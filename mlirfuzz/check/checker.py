@@ -1,6 +1,7 @@
 """The one check that sweep, shrink, bisect and replay all go through."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -76,6 +77,11 @@ class Checker:
         if reason := refusal(self.iree, self.all_flags(flags)):
             raise UserError(f"IREE {self.iree.name} rejects the flags: {reason}")
 
+    def adopt(self, flags: Flags) -> Flags:
+        """A user's flags as this IREE spells them, less the target's own. Raises as `require`."""
+        self.require(flags)
+        return tuple(x for x in respell(self.iree, flags) if x not in self.target_flags)
+
     def devices(self, flags: Flags) -> tuple[Device, ...] | CannotRun:
         if flag_value(flags, "--compile-to") not in (None, "end"):
             return CannotRun("--compile-to stops before there is a module")
@@ -93,11 +99,13 @@ class Checker:
                 outcomes[built.case] = _compile_outcome(built)
                 continue
             for function, group in built.functions.items():
-                found = self._run(built, function, self.devices(flags))
-                if found is None:
+                started = time.monotonic()
+                if (found := self._run(built, function, self.devices(flags))) is None:
                     again += group
-                else:
-                    outcomes.update(zip(group, found, strict=True))
+                    continue
+                seconds = built.seconds + (time.monotonic() - started) / len(group)
+                for case, outcome in zip(group, found, strict=True):
+                    outcomes[case] = replace(outcome, seconds=seconds)
         if again:
             outcomes.update(zip(again, self.check(again, flags, per_function=1), strict=True))
         return [outcomes[case] for case in cases]
@@ -115,10 +123,10 @@ class Checker:
         devices = self.devices(flags)
         if isinstance(devices, CannotRun) or not case.runs:
             return _not_run(devices)
-        if seen_failing:
-            self.runner.reset()
+        # An emulator is slow to start and to run, and has no chance in it.
         emulated = any(device.emulated for device in devices)
-        # An emulator is slow, and has no chance in it.
+        if seen_failing and not emulated:
+            self.runner.reset()
         rounds = 1 if emulated else _PATIENT_REPEATS if seen_failing else _REPEATS
         rounded = False
         for again, number, device in product(range(rounds), range(len(case.runs)), devices):

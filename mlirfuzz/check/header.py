@@ -33,6 +33,10 @@ class Header:
     inputs_apart: bool = False
     seen_on: str | None = None
 
+    def flags_on(self, target: str) -> Flags:
+        """Its flags are for its own target alone."""
+        return self.flags if self.target in (None, target) else ()
+
 
 def write_header(
     summary: str, target: str, flags: Flags, function: str, inputs: Sequence[Array]

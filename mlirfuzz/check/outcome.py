@@ -26,6 +26,10 @@ class Verdict(StrEnum):
         return self not in (Verdict.PASS, Verdict.UNSUPPORTED, Verdict.COMPILED)
 
     @property
+    def is_judged(self) -> bool:
+        return self is Verdict.PASS or self.is_bug
+
+    @property
     def is_wrong_result(self) -> bool:
         return self in (Verdict.MISMATCH, Verdict.FLAKY)
 
@@ -42,7 +46,8 @@ class Outcome:
     selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
     runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
     `got` has the results of a run that was wrong.
-    `guarded` says that guard pages show an access outside a buffer.
+    `guarded` says that guard pages show an access outside a buffer. `seconds` is the case's share
+    of the time that a batch took.
     """
 
     verdict: Verdict
@@ -58,6 +63,7 @@ class Outcome:
     rounded: bool = False
     got: tuple[Array, ...] = field(default=(), compare=False, repr=False)
     guarded: bool = False
+    seconds: float = field(default=0, compare=False)
 
     @property
     def failed_to_compile(self) -> bool:

@@ -8,14 +8,14 @@ import numpy as np
 from mlirfuzz.check.batch import Rejected
 from mlirfuzz.check.case import Case, Run
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.source import Source
+from mlirfuzz.check.source import Source, conversion_flags
 from mlirfuzz.oracle.evaluate import Expected
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets.cpu import LOCAL_DEVICES
 from mlirfuzz.targets.device import Call, Fault
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
-from mlirfuzz.toolchain.flags import Flags, flag_name
+from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.releases import Iree, find_iree
 
 _PLAIN = ("--iree-llvmcpu-target-cpu=generic", "--iree-opt-data-tiling=false")
@@ -44,9 +44,8 @@ def plain_build(
     """What the source returns when built for a generic CPU, with the user's input conversion."""
     # Only the Python runtime can return results whose types are not known beforehand.
     iree = iree if iree and iree.packages else find_iree()
-    conversion = tuple(flag for flag in flags if flag_name(flag).startswith("--iree-input-"))
     with Checker(iree, find_target(DEFAULT_TARGET), timeout) as checker:
-        built = checker.compiler.alone(case, checker.all_flags(_PLAIN + conversion))
+        built = checker.compiler.alone(case, checker.all_flags(_PLAIN + conversion_flags(flags)))
         if isinstance(built, Rejected):
             raise NoReference("a plain CPU build does not compile")
         call = Call(case.function, tuple(case.arguments(run)), None)

@@ -57,6 +57,13 @@ def open_source(
     return next((x for x in found if x.input_types is not None), unread)
 
 
+def conversion_flags(flags: Flags) -> Flags:
+    """Those that decide what the source means."""
+    return tuple(
+        x for x in flags if flag_name(x).startswith("--iree-input-") or _RETYPING.fullmatch(x)
+    )
+
+
 def _inspect(text: bytes, function: str | None) -> Source:
     # Loading MLIR is slow, and commands that read no IR should not wait for it.
     from mlirfuzz.program.read import checks, functions, module
@@ -80,10 +87,7 @@ def _inspect(text: bytes, function: str | None) -> Source:
 
 def _lowerings(text: bytes, iree: Iree | None, flags: Flags, timeout: float) -> Iterator[bytes]:
     """By the IREE under test, whose signature is the one that counts, then by the installed one."""
-    conversion = tuple(
-        x for x in flags if flag_name(x).startswith("--iree-input-") or _RETYPING.fullmatch(x)
-    )
     for each in dict.fromkeys([iree or find_iree(), find_iree()]):
-        stop = override((KEEP_F64,), conversion, ("--compile-to=input",))
+        stop = override((KEEP_F64,), conversion_flags(flags), ("--compile-to=input",))
         if isinstance(linalg := compile_source(each, text, stop, timeout, stack=False), bytes):
             yield linalg

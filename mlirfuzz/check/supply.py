@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from mlirfuzz.check.batch import CASES_PER_MODULE
 from mlirfuzz.check.case import Case, Judge, draw_case
 from mlirfuzz.check.load import Given, load_case
+from mlirfuzz.check.module_sizes import CASES_PER_MODULE
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems
 from mlirfuzz.generate.menu import Menu, select
@@ -73,7 +73,7 @@ def usual_count(menu: Menu) -> int | None:
 def _from_template(rng: Random, menu: Menu, name: str, iree: Iree) -> Case:
     text = expand(rng, menu, name)
     with scratch() as folder:
-        (folder / "drawn.mlir").write_text(text)
+        (folder / "drawn.mlir").write_text(text, "utf-8")
         try:
             case, _ = load_case(folder / "drawn.mlir", Given(iree=iree))
         except UserError as error:

@@ -7,6 +7,7 @@ import typer
 
 from mlirfuzz.campaign.pool import cores
 from mlirfuzz.campaign.run_folder import new_folder
+from mlirfuzz.campaign.settings import words
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.check.load import Given
 from mlirfuzz.check.outcome import Outcome
@@ -66,7 +67,7 @@ def _save(llvm_pass: LlvmPass, folder: Path) -> list[Path]:
     for side, text in {"before": llvm_pass.before, "after": llvm_pass.after}.items():
         if text:
             files.append(folder / f"{side}.{'mir' if text.startswith('#') else 'll'}")
-            files[-1].write_text(text)
+            files[-1].write_text(text, "utf-8")
     return files
 
 
@@ -94,7 +95,7 @@ def releases_command(
     extra = options.case_flags(context, flagfile)
     given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
     case, chosen, flags, seen_on = options.loaded(path, given, target, device)
-    line = options.comma_list(releases)
+    line = words(releases)
     if line and iree and iree not in line:
         raise UserError(f"--iree {iree} is not among --releases")
     line = line or _stable_and(iree or seen_on)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mlirfuzz.campaign.run_folder import new_folder
+from mlirfuzz.campaign.settings import words
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.check.folder import write_folder
 from mlirfuzz.check.load import Given
@@ -38,7 +39,7 @@ def check_command(
     """Compile and run one case, and judge its result."""
     extra = options.case_flags(context, flagfile)
     given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
-    names: list[str | None] = list(dict.fromkeys(target)) if target else [None]
+    names: list[str | None] = [*dict.fromkeys(words(target))] or [None]
     if device and len(names) > 1:
         raise UserError("--device names a device of one target, and there are several")
     outcomes = {}

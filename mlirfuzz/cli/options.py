@@ -19,7 +19,6 @@ from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain.flags import Flags, join_values, override
-from mlirfuzz.toolchain.probe import respell
 from mlirfuzz.toolchain.releases import find_iree
 
 
@@ -75,10 +74,6 @@ def compiler_flags(context: typer.Context) -> Flags:
     return tuple(context.obj)
 
 
-def comma_list(text: str | None) -> list[str]:
-    return [word.strip() for word in (text or "").split(",") if word.strip()]
-
-
 def duration(text: str) -> float:
     """Seconds, from `90`, `45s`, `10m` or `1h30m`."""
     parts = re.findall(r"(\d+(?:\.\d+)?)([smh]?)", text)
@@ -111,8 +106,7 @@ def loaded(
     """A user's case, its target, its flags, and the release on which it says it was found."""
     case, header = load_case(path, given)
     chosen = find_target(target or header.target or DEFAULT_TARGET, device)
-    stored = header.flags if header.target in (None, chosen.name) else ()
-    return case, chosen, override(stored, given.flags), header.seen_on
+    return case, chosen, override(header.flags_on(chosen.name), given.flags), header.seen_on
 
 
 @contextmanager
@@ -122,9 +116,7 @@ def opened(
     """A user's case, a checker for it, and its flags beyond the target's own."""
     case, chosen, flags, _ = loaded(path, given, target, device)
     with Checker(given.iree or find_iree(), chosen, given.timeout) as checker:
-        wanted = respell(checker.iree, flags)
-        checker.require(wanted)
-        yield checker, case, tuple(flag for flag in wanted if flag not in checker.target_flags)
+        yield checker, case, checker.adopt(flags)
 
 
 def print_json(data: dict[str, Any]) -> None:
@@ -135,5 +127,5 @@ def finish(verdicts: Iterable[Verdict], *, wrong: bool) -> None:
     """Exit with 1 if something is `wrong`, and with 2 if nothing was judged either way."""
     if wrong:
         raise typer.Exit(1)
-    if not any(verdict is Verdict.PASS or verdict.is_bug for verdict in verdicts):
+    if not any(verdict.is_judged for verdict in verdicts):
         raise UserError("nothing was executed, so nothing was checked")

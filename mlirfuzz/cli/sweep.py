@@ -7,7 +7,7 @@ import typer
 
 from mlirfuzz.campaign.cluster import workers_for
 from mlirfuzz.campaign.run_folder import open_run
-from mlirfuzz.campaign.settings import settings_given
+from mlirfuzz.campaign.settings import settings_given, words
 from mlirfuzz.campaign.sweep import sweep
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
@@ -73,15 +73,15 @@ def sweep_command(
 ) -> None:
     """Generate cases, check them under several flag sets, and shrink what fails."""
     given = settings_given(
-        targets=[name for each in target or () for name in options.comma_list(each)],
+        targets=words(target),
         cases=cases,
         seconds=options.duration(time) if time else None,
         seed=seed,
-        ops=options.comma_list(ops),
-        dtypes=options.comma_list(dtypes),
+        ops=words(ops),
+        dtypes=words(dtypes),
         shapes=shapes,
         templates=templates,
-        flag_sets=options.comma_list(flag_sets),
+        flag_sets=words(flag_sets),
         flag_set_files=flag_set_file,
         flags=options.compiler_flags(context),
         known=known,

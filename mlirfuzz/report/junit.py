@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from mlirfuzz.campaign.corpus import Change, Replayed
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.check.outcome import Outcome
 from mlirfuzz.toolchain.cache import staged
 
 # XML has no way to write these, and a crashing compiler may print anything.
@@ -22,7 +22,7 @@ def write_sweep(path: Path, tally: Tally) -> None:
     for target in tally.header.settings.targets:
         test = SubElement(suite, "testcase", classname=target, name="checks were executed")
         verdicts = {verdict for name, *_, verdict in tally.coverage if name == target}
-        if not any(verdict is Verdict.PASS or verdict.is_bug for verdict in verdicts):
+        if not any(verdict.is_judged for verdict in verdicts):
             SubElement(test, "error", message="nothing was executed")
     for finding in tally.findings:
         test = SubElement(suite, "testcase", classname=",".join(finding.targets), name=finding.name)

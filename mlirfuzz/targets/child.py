@@ -15,7 +15,7 @@ from iree import runtime
 from mlirfuzz.errors import InternalError
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
-from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Fault, Loaded, Returned, Trouble
 from mlirfuzz.targets.guard import GuardedHeap, redirect
 
 _ELEMENT_TYPES = {
@@ -54,7 +54,7 @@ class _Opened:
             self.heap = GuardedHeap(self.hal_device, self.imports[0], device.guard)
             self.imports.append(self.heap.module)
 
-    def load(self, binary: bytes) -> tuple[Any, Any]:
+    def load(self, binary: bytes) -> Loaded:
         binary = redirect(binary) if self.heap else binary
         return self.device.load(runtime, self.instance, self.imports, binary)
 
@@ -77,7 +77,7 @@ class _Loaded:
 
     def __init__(self, binary: bytes) -> None:
         self.binary = binary
-        self.contexts: dict[Device, tuple[Any, Any]] = {}
+        self.contexts: dict[Device, Loaded] = {}
 
     def call(self, device: Device, call: Call) -> Returned:
         try:

@@ -22,6 +22,8 @@ from mlirfuzz.toolchain.diagnostics import crash_title
 from mlirfuzz.toolchain.releases import Iree
 
 _START_SECONDS = 120
+# Most calls are over by then, before there is a need to ask how busy the machine is.
+_USUAL_SECONDS = 0.05
 # A runtime may leak, and a wild write may have left damage that has not shown yet.
 _MODULES_PER_CHILD = 200
 _CANNOT_OPEN = re.compile(r"\b[A-Z_]{5,}; ([^;]*).*; creating (driver|device)", re.S)
@@ -87,7 +89,9 @@ class BindingsRunner:
                 connection.send(module)
                 self.module, self.loads = module, self.loads + 1
             connection.send((device, call, self.timeout))
-            waited = not connection.poll(self.timeout)
+            waited = not (
+                connection.poll(_USUAL_SECONDS) or child.in_time(connection.poll, self.timeout)
+            )
             returned = None if waited else connection.recv()
         if returned is None:
             finished = child.finish(0 if waited else self.timeout)

@@ -11,9 +11,10 @@ import msgspec
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.affine import variables
 from mlirfuzz.program.model import Program, Structured
-from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.toolchain.flags import Flags, join_values
 
 DEFAULT = "default"
+_GREATEST_WEIGHT = 1_000_000
 
 
 class FlagSet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,6 +28,12 @@ class FlagSet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dtypes: tuple[str, ...] = ("*",)
     weight: float = 1
     early: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise ValueError("a flag set needs a name")
+        if not self.weight <= _GREATEST_WEIGHT:
+            raise ValueError(f"the weight of {self.name} may be {_GREATEST_WEIGHT} at most")
 
     def affects(self, program: Program) -> bool:
         dtypes = (node.type.dtype for node in program.nodes)
@@ -45,7 +52,9 @@ def flag_sets(family: str, files: Iterable[Path] = ()) -> dict[str, FlagSet]:
             catalog = msgspec.convert(tomllib.loads(file.read_text("utf-8-sig")), _Catalog)
         except (tomllib.TOMLDecodeError, msgspec.ValidationError, UnicodeDecodeError) as error:
             raise UserError(f"{file}: {error}") from error
-        found |= {x.name: x for x in catalog.sets if _any_match([family], x.targets)}
+        for flag_set in (x for x in catalog.sets if _any_match([family], x.targets)):
+            flags = join_values(flag_set.flags)
+            found[flag_set.name] = msgspec.structs.replace(flag_set, flags=flags)
     return found
 
 

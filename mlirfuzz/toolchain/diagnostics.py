@@ -34,6 +34,11 @@ class Failure:
     lines: tuple[int, ...] = ()
 
     @property
+    def is_early(self) -> bool:
+        """Whether it came before code generation, where most of a compile's time goes."""
+        return self.cause not in (Cause.CRASH, Cause.TIMEOUT) and "hal.executable" not in self.log
+
+    @property
     def signature(self) -> str:
         """Equal for failures that differ only in their shapes, types and names."""
         return ": ".join(filter(None, [self.failing_pass, generalize(self.message)]))

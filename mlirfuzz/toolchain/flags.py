@@ -33,6 +33,8 @@ RENAMES = [
 
 # Either way of naming the back end replaces the other.
 _BACK_END = ("--iree-hal-target-backends", "--iree-hal-target-device")
+# IREE reads these only as it hands the code to LLVM.
+_PASSED_TO_LLVM = ("--iree-rocm-llvm-global-isel", "--iree-rocm-llvm-slp-vec")
 
 
 def flag_name(flag: str) -> str:
@@ -63,9 +65,10 @@ def override(base: Flags, *others: Flags) -> Flags:
 
 
 def without_llvm_options(flags: Flags) -> Flags:
-    """IREE's and MLIR's flags all have a prefix. Any other belongs to LLVM."""
+    """The flags that act before LLVM. IREE's and MLIR's all have a prefix, and LLVM's have none."""
     prefixes = ("--iree-", "--mlir-", "--compile-", "--verify")
-    return tuple(flag for flag in flags if flag_name(flag).startswith(prefixes))
+    ours = (flag for flag in flags if flag_name(flag).startswith(prefixes))
+    return tuple(flag for flag in ours if names_of(flag)[0] not in _PASSED_TO_LLVM)
 
 
 def join_values(words: Iterable[str]) -> Flags:

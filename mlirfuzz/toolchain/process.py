@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,18 +64,23 @@ class Child:
                 resource.prlimit(self.process.pid, resource.RLIMIT_DATA, (memory, memory))
                 resource.prlimit(self.process.pid, resource.RLIMIT_CORE, (0, 0))
 
+    def in_time(self, wait: Callable[[float], bool], timeout: float) -> bool:
+        """Whether `wait` succeeds within `timeout` seconds, besides those spent without a core."""
+        deadline = time.monotonic() + timeout - self._seconds_queued()
+        while (left := deadline + self._seconds_queued() - time.monotonic()) > 0:
+            if wait(max(left, 0.1)):
+                return True
+        return False
+
     def finish(self, timeout: float, *, whole_log: bool = False) -> Finished:
-        """Wait for it to end, for at most `timeout` seconds besides those spent without a core."""
+        """Wait for it to end, or end it if it does not in time."""
         # `Popen.wait` with a timeout polls, and would oversleep a short compile by up to 50 ms.
         ended, expired = threading.Event(), threading.Event()
 
         def watch() -> None:
-            deadline = time.monotonic() + timeout
-            while (left := deadline + self._seconds_queued() - time.monotonic()) > 0:
-                if ended.wait(max(left, 0.1)):
-                    return
-            expired.set()
-            self.signal()
+            if not self.in_time(ended.wait, timeout):
+                expired.set()
+                self.signal()
 
         try:
             threading.Thread(target=watch, daemon=True).start()

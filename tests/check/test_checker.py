@@ -129,3 +129,16 @@ def test_only_the_cases_that_an_early_flag_changes_need_building_again(checker):
     flags = checker.all_flags(()), checker.all_flags(fusing)
     assert unchanged(checker.compiler, [padded, plain, other], *flags) == {plain, other}
     assert unchanged(checker.compiler, [plain], *flags) == {plain}
+
+
+def test_llvm_options_reuse_the_lowered_code_of_the_cases_that_are_left(planted, tmp_path):
+    log = tmp_path / "lowered"
+    note = f"if '@group' in source and 'linalg.' in source and 'hal.' not in source: print(source.count('linalg.matmul'), file=open({str(log)!r}, 'a'))"
+    drawn = cases()
+    with open_checker(planted(note)) as checker:
+        checker.compiler.expect([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])
+        checker.check(drawn, ())
+        outcomes = checker.check(drawn[1:], ("--disable-lsr",))
+    assert {x.verdict for x in outcomes} == {Verdict.PASS}
+    # Only the three that shared a function with the first are lowered again.
+    assert log.read_text().split() == ["9", "3"]

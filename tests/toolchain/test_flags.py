@@ -41,8 +41,21 @@ def test_a_file_saved_on_windows_adds_flag_sets(tmp_path):
     assert flag_sets("llvm-cpu", [file])["mine"].flags == ("--a",)
 
 
-def test_a_misspelt_field_is_named(tmp_path):
+def test_a_value_may_follow_its_flag_as_a_word_of_its_own(tmp_path):
+    (tmp_path / "sets.toml").write_text('[[set]]\nname = "mine"\nflags = ["--size", "16"]')
+    assert flag_sets("llvm-cpu", [tmp_path / "sets.toml"])["mine"].flags == ("--size=16",)
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ('name = "mine"\nwieght = 2', "wieght"),
+        ('name = "mine"\nweight = inf', "weight of mine"),
+        ('name = ""', "needs a name"),
+    ],
+)
+def test_a_faulty_field_is_named(tmp_path, lines, cause):
     file = tmp_path / "sets.toml"
-    file.write_text('[[set]]\nname = "mine"\nflags = []\nwieght = 2\n')
-    with pytest.raises(UserError, match="wieght"):
+    file.write_text(f"[[set]]\nflags = []\n{lines}\n")
+    with pytest.raises(UserError, match=cause):
         flag_sets("llvm-cpu", [file])
