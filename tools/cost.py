@@ -1,0 +1,55 @@
+"""Where a default sweep's CPU time goes, and how much of what compiles is executed.
+
+    python tools/cost.py TARGET --out DIR [--time 5m] [--seed S] [--iree RELEASE] [--no-shrink]
+
+`DIR` is an ordinary run folder.
+"""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+from unittest.mock import patch
+
+import typer
+from metering import metered, sweep_here
+
+from mlirfuzz.campaign import work
+from mlirfuzz.campaign.settings import settings_given
+from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cli.options import duration
+from mlirfuzz.report.terminal import print_sweep
+
+
+def main(
+    target: str,
+    out: Annotated[Path, typer.Option()],
+    time: str = "5m",
+    seed: int = 1,
+    iree: str | None = None,
+    shrink: bool = True,
+) -> None:
+    executed: Counter[bool] = Counter()
+    count = work._Block.count
+
+    def counted(block: Any, place: Any, outcome: Outcome) -> None:
+        if outcome.verdict is Verdict.PASS or outcome.run is not None:
+            executed[outcome.verdict is not Verdict.UNSUPPORTED] += 1
+        count(block, place, outcome)
+
+    given = {"seconds": duration(time), "seed": seed, "iree": iree, "shrink": shrink}
+    with metered() as meter, patch.object(work._Block, "count", counted):
+        tally = sweep_here(settings_given(targets=[target], **given), out)
+        parts = {"compiling": meter.compiling, "running": meter.running, "Python": meter.python}
+    print_sweep(tally)
+    offered = {name for _, axis, name in tally.header.offered if axis == "flag set"}
+    met = {name for _, axis, name, _ in tally.coverage if axis == "flag set"}
+    print(f"flag sets: {len(met)} of {len(offered)}; not met: {', '.join(sorted(offered - met))}")
+    share = executed[True] / executed.total()
+    print(f"executed: {executed[True]} of the {executed.total()} that compiled, {share:.2%}")
+    total = sum(parts.values())
+    shares = (f"{seconds:.0f} s {name} ({seconds / total:.0%})" for name, seconds in parts.items())
+    print(f"CPU: {total:.0f} s, of which {', '.join(shares)}")
+
+
+if __name__ == "__main__":
+    typer.run(main)
