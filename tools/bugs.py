@@ -21,7 +21,7 @@ from random import Random
 from typing import Annotated, NamedTuple
 
 import typer
-from metering import metered, sweep_here
+from metered_sweep import metered, sweep_here
 
 from mlirfuzz.campaign.campaign import prepare
 from mlirfuzz.campaign.settings import Settings

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from unittest.mock import patch
 
 import typer
-from metering import metered, sweep_here
+from metered_sweep import metered, sweep_here
 
 from mlirfuzz.campaign import work
 from mlirfuzz.campaign.settings import settings_given
