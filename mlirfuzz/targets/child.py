@@ -5,6 +5,7 @@ It uses only the calls that every release of the bindings has.
 
 import sys
 import traceback
+from collections.abc import Callable
 from functools import cache, partial
 from multiprocessing.connection import Connection
 from typing import Any
@@ -100,7 +101,9 @@ class _Loaded:
                 if (function := module.lookup_function(call.function)) is None:
                     raise _Unrepresentable(f"the module exports no function @{call.function}")
                 context.invoke(function, arguments, results)
-                return [_unpack(opened, results, n, call) for n in range(len(results))]
+                # Every wait on a device is slow, so all copies start before the first is awaited.
+                reads = [_unpack(opened, results, n, call) for n in range(len(results))]
+                return [read() for read in reads]
             except _STATUS_ERRORS as error:
                 return Fault(Trouble.ERROR, str(error))
         except _Unrepresentable as error:
@@ -123,11 +126,11 @@ def _pack(opened: _Opened, call: Call) -> Any:
     return packed
 
 
-def _unpack(opened: _Opened, results: Any, number: int, call: Call) -> Array:
+def _unpack(opened: _Opened, results: Any, number: int, call: Call) -> Callable[[], Array]:
     value = results.get_variant(number)
     if isinstance(value, int | float):
         scalar = np.array(value)
-        return scalar.astype(call.results[number].dtype.numpy) if call.results else scalar
+        return lambda: scalar.astype(call.results[number].dtype.numpy) if call.results else scalar
     view = value.deref(runtime.HalBufferView, True)
     if view is None:
         raise _Unrepresentable(f"result {number} is neither a tensor nor a number")
@@ -136,7 +139,8 @@ def _unpack(opened: _Opened, results: Any, number: int, call: Call) -> Array:
     buffer = view.get_buffer()
     if opened.heap and call.shared:
         opened.heap.inspect_padding(buffer, size)
-    return buffers.from_bytes(_read(opened.hal_device, buffer, size), view.shape, dtype)
+    read = _start_reading(opened.hal_device, buffer, size)
+    return lambda: buffers.from_bytes(read(), view.shape, dtype)
 
 
 @cache
@@ -148,10 +152,10 @@ def _dtype_of(element_type: int) -> DType:
     raise _Unrepresentable(f"a result has element type {element_type:#x}")
 
 
-def _read(hal_device: Any, buffer: Any, size: int) -> bytes:
+def _start_reading(hal_device: Any, buffer: Any, size: int) -> Callable[[], bytes]:
     """Copy through a host buffer, since a GPU's own cannot be mapped."""
     if not size:
-        return b""
+        return bytes
     staging = hal_device.allocator.allocate_buffer(
         memory_type=int(runtime.MemoryType.HOST_LOCAL) | int(runtime.MemoryType.DEVICE_VISIBLE),
         allowed_usage=int(runtime.BufferUsage.TRANSFER) | int(runtime.BufferUsage.MAPPING),
@@ -160,8 +164,12 @@ def _read(hal_device: Any, buffer: Any, size: int) -> bytes:
     semaphore = hal_device.create_semaphore(0)
     done = runtime.HalFence.create_at(semaphore, 1)
     hal_device.queue_copy(buffer, staging, runtime.HalFence.create_at(semaphore, 0), done)
-    done.wait()
-    return bytes(staging.map().asarray([size], np.dtype(np.uint8)))
+
+    def read() -> bytes:
+        done.wait()
+        return bytes(staging.map().asarray([size], np.dtype(np.uint8)))
+
+    return read
 
 
 def serve(connection: Connection) -> None:

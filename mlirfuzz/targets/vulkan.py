@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import UUID
 
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.targets import lavapipe
-from mlirfuzz.targets.device import Device
+from mlirfuzz.targets import lavapipe, spinning
+from mlirfuzz.targets.device import Call, Device, Returned
 from mlirfuzz.targets.listing import choose, describe_devices
 from mlirfuzz.targets.target import ALL_BUT_32_BITS, KEEP_F64, OTHER_BACK_END, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags
@@ -47,6 +49,17 @@ class VulkanDevice(Device):
     subgroup_size: int
     subgroup_sizes: range
     features: frozenset[str]
+
+    def open(self, runtime: Any) -> Any:
+        hal_device = super().open(runtime)
+        if self.software:
+            spinning.demote_spinners()
+        return hal_device
+
+    def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
+        if self.software:
+            spinning.gather_threads()
+        return run()
 
     def misfit(self, attributes: str) -> str | None:
         """Why code for the compile target that has these attributes must not run here."""
