@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from mlirfuzz.oracle.compare import Difference
 from mlirfuzz.program.dtypes import Array
+from mlirfuzz.toolchain.diagnostics import generalize
 
 
 class Verdict(StrEnum):
@@ -64,6 +65,10 @@ class Outcome:
     got: tuple[Array, ...] = field(default=(), compare=False, repr=False)
     guarded: bool = False
     seconds: float = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        # One that was stored may have details that are no longer held to tell bugs apart.
+        object.__setattr__(self, "signature", generalize(self.signature))
 
     @property
     def failed_to_compile(self) -> bool:

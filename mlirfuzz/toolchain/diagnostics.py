@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from mlirfuzz.toolchain.process import Finished
 
@@ -64,10 +65,10 @@ _REFUSAL = re.compile(
 )
 # Checks that come late, and catch whatever any earlier pass left undone.
 _VAGUE = re.compile(
-    r"failed to legalize|no diagnostic|failed to bufferize|unresolved materialization"
-    r"|large vector sizes|stack allocation|write affecting operations|illegal|LLVM ERROR"
-    r"|LLVM Translation failed|exceed|out of memory|(^|: )(SIG[A-Z]+|status N)$"
-    r"|double free|corrupted|invalid pointer"
+    r"failed to legalize(?! operation 'linalg')|no diagnostic|failed to bufferize"
+    r"|unresolved materialization|large vector sizes|stack allocation|write affecting operations"
+    r"|illegal|LLVM ERROR(?!.*: G_)|LLVM Translation failed|exceed|out of memory"
+    r"|(^|: )(SIG[A-Z]+|status N)$|double free|corrupted|invalid pointer"
 )
 _NO_MEMORY = re.compile("out of memory|bad_alloc|MemoryError")
 _FATAL = re.compile(
@@ -132,10 +133,19 @@ def is_vague(signature: str) -> bool:
     return bool(_VAGUE.search(signature))
 
 
+@lru_cache(maxsize=1024)
 def generalize(message: str) -> str:
-    """Blank out what varies with the case: types, op and value names, and numbers."""
+    """Blank out what varies with the case: types, op and value names, and numbers.
+
+    Doing so twice changes nothing more.
+    """
     message = re.sub(r"^'[\w.]+' op ", "", message)
     message = re.sub(r"(Cannot select: )[^=]*= (\S+).*", r"\1\2", message)
+    message = re.sub(r"\b(MI|instruction|cannot select): .*?\b(G_\w+).*", r"\1: \2", message)
+    message = re.sub(
+        r"(failed to legalize operation '[\w.]+').*| \(in function: .*", r"\1", message
+    )
+    message = re.sub(r"(?<=legalize operation 'linalg)\.\w+", "", message)
     message = re.sub(r"\b(tensor|memref|vector|affine_map)<.*>", r"\1<>", message)
     message = re.sub(r"\b(i|f|bf)\d+\w*", "T", message)
     message = re.sub(r"[%@][\w$.#]+", "%", message)

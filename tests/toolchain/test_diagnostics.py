@@ -1,0 +1,36 @@
+import pytest
+
+from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.toolchain.diagnostics import generalize, is_vague
+
+ISEL = "LLVM ERROR: unable to legalize instruction: {} (in function: main_dispatch_{})"
+LEGALIZE = "failed to legalize operation '{0}' that was explicitly marked illegal: %{1} = \"{0}\"(%1) <{{{2}}}>"
+
+
+@pytest.mark.parametrize(
+    ("one", "same", "other"),
+    [
+        (
+            ISEL.format("%40:_(<4 x i64>) = G_STEP_VECTOR i64 1", "3_elementwise_16x19_i32"),
+            ISEL.format("%514:_(<7 x i64>) = G_STEP_VECTOR i64 1", "0_matmul_like_5x7x128_i32"),
+            ISEL.format("%283:_(<4 x bf16>) = G_INSERT_SUBVECTOR %282:_, 2", "0_matmul_2xD_bf16"),
+        ),
+        (
+            LEGALIZE.format("linalg.matmul", 16, "indexing_maps = []"),
+            LEGALIZE.format("linalg.batch_matvec", 7, "operandSegmentSizes = array<i32: 2, 1>"),
+            LEGALIZE.format("arith.truncf", 16, ""),
+        ),
+    ],
+    ids=["machine instruction", "op"],
+)
+def test_what_could_not_be_lowered_tells_the_bug(one, same, other):
+    assert generalize(one) == generalize(same) != generalize(other)
+    assert generalize(generalize(one)) == generalize(one)
+    assert not is_vague(generalize(one))
+
+
+def test_a_stored_signature_with_more_detail_still_matches():
+    stored = "SomePass: failed to legalize operation 'arith.truncf' that was explicitly marked illegal: % = \"arith.truncf\"(%) : (vector<>"
+    fresh = "SomePass: " + generalize(LEGALIZE.format("arith.truncf", 3, ""))
+    one, other = (Outcome(Verdict.COMPILE_ERROR, signature=x) for x in (stored, fresh))
+    assert one.same_failure(other)
