@@ -46,6 +46,7 @@ class Replayed:
         if not now.is_bug:
             return Change.SKIPPED
         same = now is before or (now.is_wrong_result and before.is_wrong_result)
+        same |= self.outcome.guarded and before.may_be_overrun
         return Change.KNOWN if same else Change.REGRESSION
 
 

@@ -22,7 +22,7 @@ from mlirfuzz.toolchain.releases import Iree
 # When the user names none, a block is checked under the default and this many sets of each kind:
 # LLVM's options alone, which share most of the default's work; IREE's flags, which cost a whole
 # compile; and those that act early, which cost that only for the cases that they change.
-_SETS_PER_BLOCK = 2, 1, 1
+_SETS_PER_BLOCK = 2, 1, 2
 # How many turns a set has in a round.
 _TURNS_PER_WEIGHT, _MOST_TURNS = 2, 200
 

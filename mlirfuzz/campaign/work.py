@@ -20,7 +20,7 @@ from mlirfuzz.check.case import Case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.folder import case_text, write_folder
 from mlirfuzz.check.outcome import Outcome, Verdict
-from mlirfuzz.check.unchanged import unchanged
+from mlirfuzz.check.unchanged import Dispatches
 from mlirfuzz.program.model import Program
 from mlirfuzz.reduce.search import Answer, answer
 from mlirfuzz.reduce.shrink import Failing, shrink
@@ -107,6 +107,7 @@ class _Block:
         self.coverage: Counter[tuple[str, str, str, Verdict]] = Counter()
         self.reasons: Counter[str] = Counter()
         self.by_default: dict[tuple[int, str], Outcome] = {}
+        self.dispatches: dict[str, Dispatches] = {}
 
     def check(self, plan: Plan, checker: Checker, flag_set: FlagSet) -> None:
         target, flags = plan.target.name, plan.flags_of(flag_set)
@@ -134,17 +135,19 @@ class _Block:
         """The outcomes of those cases that passed by default, and have the same code here."""
         usual = {case: self.by_default.get((n, plan.target.name)) for n, case in cases.items()}
         passed = {case: x for case, x in usual.items() if x and x.verdict is Verdict.PASS}
-        both = checker.all_flags(plan.flags), checker.all_flags(plan.flags_of(flag_set))
-        return {case: passed[case] for case in unchanged(checker.compiler, list(passed), *both)}
+        fresh = Dispatches(checker.compiler, checker.all_flags(plan.flags))
+        dispatches = self.dispatches.setdefault(plan.target.name, fresh)
+        same = dispatches.unchanged(list(passed), checker.all_flags(plan.flags_of(flag_set)))
+        return {case: passed[case] for case in same}
 
     def worth_checking(self, target: str, flag_set: FlagSet) -> dict[int, Case]:
         """A case that fails by default would most likely fail in the same way again.
 
-        Where time is what limits the sweep, new cases are a better use of it than slow ones.
+        Where time alone limits the sweep, new cases are a better use of it than slow ones.
         """
         usual = {index: x for (index, where), x in self.by_default.items() if where == target}
         spent = {index for index, x in usual.items() if x.verdict not in _SOUND}
-        if self.campaign.settings.seconds and (sound := usual.keys() - spent):
+        if not self.campaign.settings.cases and (sound := usual.keys() - spent):
             limit = _SLOW_FACTOR * median(usual[index].seconds for index in sound)
             spent |= {index for index in sound if usual[index].seconds > limit}
         return {

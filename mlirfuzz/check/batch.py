@@ -33,6 +33,8 @@ CASES_PER_FUNCTION = 8
 # A module is given up on far sooner than a case alone, since that decides no verdict.
 _MODULE_SECONDS = 10
 _SECONDS_PER_CASE = 0.5
+# Among so few, compiling each alone finds a culprit sooner than dividing them further.
+_FEW_CASES = 8
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,8 @@ class Compiler:
         blamed = blamed or set(self._suspects(output, functions, flags))
         yield from (self.alone(case, flags) for case in batch if case in blamed)
         rest = [case for case in batch if case not in blamed]
-        for part in split(rest, len(batch) if blamed else -(-len(batch) // 3)):
+        third = -(-len(batch) // 3) if len(batch) > _FEW_CASES else 1
+        for part in split(rest, len(batch) if blamed else third):
             yield from self._build(split(part, per_function), flags, per_function)
 
     def _compile(self, layout: _Layout, source: bytes, flags: Flags) -> bytes | Failure:

@@ -30,8 +30,6 @@ _REPEATS = 5
 # Runs on each device before a failure that was seen once is given up as not repeating.
 _PATIENT_REPEATS = 100
 
-_OF_OVERRUNS = Verdict.MISMATCH, Verdict.FLAKY, Verdict.RUNTIME_CRASH
-
 _COMPILE_VERDICTS = {
     Cause.ERROR: Verdict.COMPILE_ERROR,
     Cause.CRASH: Verdict.COMPILE_CRASH,
@@ -188,8 +186,8 @@ class Checker:
         return self.runner.call(module.binary, device, _call(function, group, [number]))
 
     def _with_overrun(self, outcome: Outcome, module: Module, devices: Sequence[Device]) -> Outcome:
-        """Mark a failure that comes of an overrun, whose effect varies with the heap around it."""
-        if outcome.run is None or outcome.guarded or outcome.verdict not in _OF_OVERRUNS:
+        """Mark a failure that comes of an overrun."""
+        if outcome.run is None or outcome.guarded or not outcome.verdict.may_be_overrun:
             return outcome
         calls = (self._call_alone(module, outcome.run, x) for x in devices if x.guard)
         if not any(isinstance(x, Fault) and x.trouble is Trouble.CRASH for x in calls):

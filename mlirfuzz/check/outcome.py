@@ -35,6 +35,11 @@ class Verdict(StrEnum):
         return self in (Verdict.MISMATCH, Verdict.FLAKY)
 
     @property
+    def may_be_overrun(self) -> bool:
+        """What comes of an access outside a buffer varies with the heap around it."""
+        return self.is_wrong_result or self is Verdict.RUNTIME_CRASH
+
+    @property
     def rank(self) -> int:
         return list(Verdict).index(self)
 

@@ -14,17 +14,25 @@ _STOP = (f"--compile-to={_PHASE}", "--mlir-print-local-scope")
 _FUNCTION = re.compile(r"^  util\.func public @(\w+)(\(.*?^  }$)", re.M | re.S)
 
 
-def unchanged(compiler: Compiler, cases: Sequence[Case], base: Flags, flags: Flags) -> set[Case]:
-    """The cases that have the same dispatches under both lists of flags.
+class Dispatches:
+    """The dispatches that cases have under the `base` flags."""
 
-    Their binaries are the same too, if the lists differ only in flags that act before then.
-    """
-    if _PHASE not in phases(compiler.iree):
-        return set()
-    rendered = [case for case in cases if case.source is None]
-    after = _dispatches(compiler, rendered, flags)
-    before = _dispatches(compiler, list(after), base)
-    return {case for case, text in before.items() if after[case] == text}
+    def __init__(self, compiler: Compiler, base: Flags) -> None:
+        self.compiler = compiler
+        self.base = base
+        self._known: dict[Case, str] = {}
+
+    def unchanged(self, cases: Sequence[Case], flags: Flags) -> set[Case]:
+        """The cases that have the same dispatches under `flags`.
+
+        Their binaries are the same too, if the lists differ only in flags that act before then.
+        """
+        if _PHASE not in phases(self.compiler.iree):
+            return set()
+        after = _dispatches(self.compiler, [x for x in cases if x.source is None], flags)
+        new = [case for case in after if case not in self._known]
+        self._known |= _dispatches(self.compiler, new, self.base)
+        return {case for case, text in after.items() if self._known.get(case) == text}
 
 
 def _dispatches(compiler: Compiler, cases: Sequence[Case], flags: Flags) -> dict[Case, str]:

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mlirfuzz.campaign.corpus import entries, recorded_verdict
+from mlirfuzz.campaign.corpus import Change, Replayed, entries, recorded_verdict
 from mlirfuzz.check.folder import Record, read_record, write_folder
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.program.named import NAMED_OPS
@@ -74,3 +74,9 @@ def test_our_corpus_has_a_passing_case_for_every_op(iree):
     passing = [x for x, record in entries(CORPUS).items() if record.verdict is Verdict.PASS]
     words = {word for path in passing for word in (path / "case.mlir").read_text().split()}
     assert {f"linalg.{name}" for name in NAMED_OPS.keys() - lacking_spellings(iree)} <= words
+
+
+@pytest.mark.parametrize(("guarded", "change"), [(True, Change.KNOWN), (False, Change.REGRESSION)])
+def test_a_known_overrun_may_crash_where_it_once_gave_a_wrong_result(guarded, change):
+    now = Outcome(Verdict.RUNTIME_CRASH, run=0, guarded=guarded)
+    assert Replayed(Path("entry"), Verdict.MISMATCH, now).change is change

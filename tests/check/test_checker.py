@@ -6,7 +6,7 @@ import pytest
 from mlirfuzz.check.case import Case, draw_case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.check.unchanged import unchanged
+from mlirfuzz.check.unchanged import Dispatches
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.affine import variable
@@ -126,9 +126,9 @@ def test_sharing_modules_and_phases_changes_no_verdict(iree):
 def test_only_the_cases_that_an_early_flag_changes_need_building_again(checker):
     padded, plain, other = case(conv(8, 1, pad=1)), case(conv(8, 1)), case(matmul(4, 4, 4))
     fusing = ("--iree-dispatch-creation-enable-fuse-padding-into-linalg-consumer-ops",)
-    flags = checker.all_flags(()), checker.all_flags(fusing)
-    assert unchanged(checker.compiler, [padded, plain, other], *flags) == {plain, other}
-    assert unchanged(checker.compiler, [plain], *flags) == {plain}
+    usual, flags = Dispatches(checker.compiler, checker.all_flags(())), checker.all_flags(fusing)
+    assert usual.unchanged([plain], flags) == {plain}
+    assert usual.unchanged([padded, plain, other], flags) == {plain, other}
 
 
 def test_llvm_options_reuse_the_lowered_code_of_the_cases_that_are_left(planted, tmp_path):
