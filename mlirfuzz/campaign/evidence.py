@@ -8,7 +8,7 @@ or a message that many bugs end in, is told only by what it needs.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mlirfuzz.campaign.traits import DTYPES, KINDS, NARROW_FLOATS, SIZES, Traits
+from mlirfuzz.campaign.traits import ARITHMETIC, DTYPES, KINDS, NARROW_FLOATS, SIZES, Traits
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.toolchain.diagnostics import is_vague
 from mlirfuzz.toolchain.flags import Flags, flag_name
@@ -16,7 +16,7 @@ from mlirfuzz.toolchain.flags import Flags, flag_name
 # The share of their cures that two wrong results must have in common to be one bug.
 _LIKE_CURES = 0.5
 # The shrinker is often left with these although the bug does not need them.
-_DETAILS = DTYPES | SIZES | {"strided", "dilated"}
+_DETAILS = DTYPES | SIZES | {"strided", "dilated", "several reductions"}
 _COMMON = KINDS | {"dynamic", "broadcast", "transpose"}
 
 
@@ -137,7 +137,8 @@ def _same_at_run_time(one: Diagnosis, other: Diagnosis) -> bool:
         return True
     # What the shrinker could not remove is needed, and so points to another bug.
     fewer, more = sorted((one, other), key=lambda x: len(x.needs - _DETAILS))
-    alike = not more.minimal or bool(ours and ours == theirs)
+    same_arithmetic = one.needs & ARITHMETIC == other.needs & ARITHMETIC
+    alike = not more.minimal or bool(ours and ours == theirs and same_arithmetic)
     return alike and fewer.needs - _DETAILS <= more.needs
 
 

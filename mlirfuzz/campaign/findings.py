@@ -17,12 +17,13 @@ from mlirfuzz.campaign.evidence import (
     recognizes,
     same_bug,
 )
-from mlirfuzz.campaign.traits import KINDS, SIZES
+from mlirfuzz.campaign.traits import FORMS, KINDS, SIZES, Traits
 from mlirfuzz.check.outcome import Outcome
 from mlirfuzz.toolchain.flags import Flags
 
 # Of the unlike sightings that one diagnosis explains, those with these numbers are shrunk too, in
 # case another bug looks the same. The gaps grow, so that a common bug soon costs nothing more.
+# So is the first wrong result of each new form.
 _AUDITED = frozenset(4**power for power in range(1, 16))
 
 
@@ -82,12 +83,14 @@ class _Group:
     """The sightings behind one diagnosis, or those that wait for one.
 
     `explained` also counts those that were audited, and so have a group of their own.
+    `forms` are those that it has explained.
     """
 
     members: list[_Alike]
     diagnosis: Diagnosis | None = None
     known: str | None = None
     explained: int = 1
+    forms: set[Traits] = field(default_factory=set)
 
     @property
     def first(self) -> Sighting:
@@ -97,6 +100,15 @@ class _Group:
         assert self.diagnosis is not None
         # Shrinking may bring in a trait, as when it turns a conv into a plain reduction.
         return explains(self.diagnosis, sighting, self.diagnosis.needs & self.first.traits)
+
+    def take(self, sighting: Sighting) -> bool:
+        """Count a sighting that it explains. Says whether to shrink that one all the same."""
+        form = sighting.traits & FORMS
+        is_new = form - self.first.traits and form not in self.forms
+        self.forms.add(form)
+        self.explained += 1
+        wrong = sighting.outcome.verdict.is_wrong_result
+        return self.explained in _AUDITED or bool(wrong and is_new)
 
 
 @dataclass(frozen=True)
@@ -162,13 +174,12 @@ class Findings:
             group = max(
                 (x for x in diagnosed if x.explains(sighting)), key=_specificity, default=None
             )
-            if group:
-                group.explained += 1
+            audit = group is not None and group.take(sighting)
             if diagnosis := self._diagnoses.get(sighting.place):
                 diagnosed.append(_Group([alike], diagnosis, self._record_of(sighting, diagnosis)))
             elif group:
                 group.members.append(alike)
-                if group.explained in _AUDITED and not symptom.tells_its_bug:
+                if audit and not symptom.tells_its_bug:
                     wanted.append((sighting, True))
             else:
                 known = self._record_of(sighting, None)

@@ -16,6 +16,10 @@ DTYPES: Traits = frozenset(x.value for x in DType if x not in PLAIN_DTYPES)
 NARROW_FLOATS: Traits = frozenset(x.value for x in DType if x.is_float and x.bits < 32)
 KINDS: Traits = frozenset({"contraction", "conv", "depthwise", "pooling", "reduction"})
 SIZES: Traits = frozenset({"wide", "deep"})
+ARITHMETIC: Traits = frozenset({"quantized", "unsigned"})
+"""Ways in which a reduction computes something else than a plain sum of products."""
+FORMS: Traits = ARITHMETIC | {"packed", "several reductions", "dynamic"}
+"""These tend to send an op down another path through the compiler."""
 
 # A loop this long is tiled or vectorized, and a shorter one may not be.
 _LONG = 8
@@ -48,7 +52,10 @@ def _structure(program: Program, node: Structured) -> Iterator[str]:
             yield from ["transpose"] * (loops != sorted(loops))
         return
     reduced_loops = {f"d{number}" for number, reduced in enumerate(node.reductions) if reduced}
-    yield _kind(node, reduced_loops)
+    yield (kind := _kind(node, reduced_loops))
+    yield from ["several reductions"] * (kind == "contraction" and len(reduced_loops) > 1)
+    steps = {x.op for x in scalar.walk(*node.yields) if isinstance(x, scalar.Apply)}
+    yield from ["unsigned"] * ("arith.extui" in steps)
     indices = (x for indexing in inputs for x in indexing if isinstance(x, Affine))
     for atom, factor in (term for index in indices for term in index.terms):
         if factor != 1:

@@ -67,7 +67,9 @@ def bisect_releases(
     def ask(place: int) -> Answer:
         found = outcome(releases[place], start)
         # Passes are renamed and messages reworded, so only the verdict outlasts a release.
-        return Answer.SAME if found.verdict is original.verdict else answer(original, found)
+        overruns = original.guarded and found.verdict.may_be_overrun
+        same = found.verdict is original.verdict or overruns
+        return Answer.SAME if same else answer(original, found)
 
     def edge(stop: int) -> tuple[str | None, str, bool]:
         good, bad = outward(releases.index(start), stop, ask)
@@ -114,13 +116,14 @@ class Releases:
     def _check(self, checker: Checker) -> Outcome:
         if not self.start:
             return try_case(checker, self.case, self.flags)
-        devices = checker.devices(())
-        if (
-            self.outcomes[self.start].guarded
-            and isinstance(devices, tuple)
-            and not devices[-1].guard
-        ):
+        outcome, devices = self._adapted(checker), checker.devices(())
+        unguarded = isinstance(devices, tuple) and not devices[-1].guard
+        if outcome.verdict is Verdict.PASS and self.outcomes[self.start].guarded and unguarded:
             return Outcome(Verdict.UNSUPPORTED, "its runtime cannot be given guard pages")
+        return outcome
+
+    def _adapted(self, checker: Checker) -> Outcome:
+        """With the flags and in the spelling that this release takes."""
         flags, patient = self.flags, self.outcomes[self.start].rate is not None
         if refusal(checker.iree, checker.all_flags(flags)):
             flags = tuple(

@@ -93,6 +93,11 @@ def test_a_bug_whose_cases_another_seems_to_explain_is_still_found():
     assert len(counts((general, ""), *((hidden, f"trait{x}") for x in range(5)))) == 2
 
 
+def test_a_wrong_result_of_a_new_form_is_shrunk_although_another_seems_to_explain_it():
+    plain, hidden = bug("conv", cures="no-igemm"), bug("conv quantized", cures="no-igemm")
+    assert counts(plain, (plain, "dynamic"), hidden) == [1, 2]
+
+
 def test_the_order_of_arrival_changes_nothing():
     rng = Random(0)
     bugs = [bug("conv"), bug("conv pad", cures="a"), bug("pack", "--a"), bug("", outcome=LEGALIZE)]
