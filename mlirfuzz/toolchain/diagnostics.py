@@ -67,7 +67,7 @@ _REFUSAL = re.compile(
 _VAGUE = re.compile(
     r"failed to legalize(?! operation 'linalg')|no diagnostic|failed to bufferize"
     r"|unresolved materialization|large vector sizes|stack allocation|write affecting operations"
-    r"|illegal|LLVM ERROR(?!.*: G_)|LLVM Translation failed|exceed|out of memory"
+    r"|illegal|LLVM ERROR(?!.*(: G_|lower arguments))|LLVM Translation failed|exceed|out of memory"
     r"|(^|: )(SIG[A-Z]+|status N)$|double free|corrupted|invalid pointer"
 )
 _NO_MEMORY = re.compile("out of memory|bad_alloc|MemoryError")
@@ -143,7 +143,7 @@ def generalize(message: str) -> str:
     message = re.sub(r"(Cannot select: )[^=]*= (\S+).*", r"\1\2", message)
     message = re.sub(r"\b(MI|instruction|cannot select): .*?\b(G_\w+).*", r"\1: \2", message)
     message = re.sub(
-        r"(failed to legalize operation '[\w.]+').*| \(in function: .*", r"\1", message
+        r"(legalize operation '[\w.]+'|lower arguments).*| \(in function: .*", r"\1", message
     )
     message = re.sub(r"(?<=legalize operation 'linalg)\.\w+", "", message)
     message = re.sub(r"\b(tensor|memref|vector|affine_map)<.*>", r"\1<>", message)
