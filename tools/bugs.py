@@ -30,7 +30,6 @@ from mlirfuzz.campaign.work import Piece
 from mlirfuzz.check.case import Case, draw_case
 from mlirfuzz.check.outcome import Outcome
 from mlirfuzz.cli.options import duration
-from mlirfuzz.generate.geometry import Geometry
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.generate.sizes import fit
 from mlirfuzz.generate.types import usual_accumulator
@@ -113,7 +112,7 @@ def _plain_cases(rng: Random, menu: Menu) -> Iterator[Case]:
         for window, stride, dilation in zip(op.windows, strides, dilations, strict=True):
             output, kernel = WINDOWS[window]
             sizes[window] = (sizes[output] - 1) * stride + (sizes[kernel] - 1) * dilation + 1
-        left, right, result = map(Geometry({**sizes}).shape, op.terms)
+        left, right, *_, result = ([sizes[x] for x in term] for term in op.terms)
         build, pooling = Builder(), op.family is Family.POOLING
         operands = [
             build.input(left, dtype),

@@ -29,6 +29,8 @@ DEFAULT_TIMEOUT = 60.0
 _REPEATS = 5
 # Runs on each device before a failure that was seen once is given up as not repeating.
 _PATIENT_REPEATS = 100
+# A failure at least this frequent is most unlikely to miss so many first calls by chance.
+_TELLING_RATE, _RELOADS = 0.25, 20
 
 _COMPILE_VERDICTS = {
     Cause.ERROR: Verdict.COMPILE_ERROR,
@@ -133,7 +135,7 @@ class Checker:
             first = self._call_alone(built, number, device)
             if _judge(case.runs[number], number, device, first).verdict is not Verdict.PASS:
                 outcome = self._repeat(built, number, device, first)
-                return self._with_overrun(outcome, built, devices)
+                return self._with_overrun(self._on_reload(outcome, built, device), built, devices)
             if not isinstance(first, Fault) and not rounded:
                 rounded = differs_by_rounding(case.runs[number].expected, first)
         return Outcome(Verdict.PASS, emulated=emulated, rounded=rounded)
@@ -181,9 +183,25 @@ class Checker:
             return None
         return outcomes
 
-    def _call_alone(self, module: Module, number: int, device: Device) -> Returned:
+    def _call_alone(
+        self, module: Module, number: int, device: Device, *, reload: bool = False
+    ) -> Returned:
         [(function, group)] = module.functions.items()
-        return self.runner.call(module.binary, device, _call(function, group, [number]))
+        call = _call(function, group, [number])
+        return self.runner.call(module.binary, device, replace(call, fresh=call.fresh or reload))
+
+    def _on_reload(self, outcome: Outcome, module: Module, device: Device) -> Outcome:
+        """Mark a wrong result that takes an earlier call, which `iree-run-module` cannot make."""
+        number, rate = outcome.run, outcome.rate or 1
+        if number is None or not outcome.verdict.is_wrong_result or device.emulated:
+            return outcome
+        [[case]] = module.functions.values()
+        firsts = (self._call_alone(module, number, device, reload=True) for _ in range(_RELOADS))
+        judged = (_judge(case.runs[number], number, device, x) for x in firsts)
+        if rate < _TELLING_RATE or any(x.verdict.is_bug for x in judged):
+            return outcome
+        message = f"{outcome.message} (never in the first call after loading)"
+        return replace(outcome, later_call=True, message=message)
 
     def _with_overrun(self, outcome: Outcome, module: Module, devices: Sequence[Device]) -> Outcome:
         """Mark a failure that comes of an overrun."""
@@ -229,7 +247,7 @@ def _call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> Call:
         tuple(argument for case, run in runs for argument in case.arguments(run)),
         tuple(type_ for case, run in runs for type_ in case.result_types(run)),
         sum(case.work(run) for case, run in runs),
-        fresh=any(case.source is not None for case in group),
+        fresh=any(case.program is None for case in group),
         shared=len(group) > 1,
     )
 

@@ -52,8 +52,8 @@ class Outcome:
     selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
     runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
     `got` has the results of a run that was wrong.
-    `guarded` says that guard pages show an access outside a buffer. `seconds` is the case's share
-    of the time that a batch took.
+    `guarded` says that guard pages show an access outside a buffer, and `later_call` that a
+    module's first call is right. `seconds` is the case's share of the time that a batch took.
     """
 
     verdict: Verdict
@@ -69,6 +69,7 @@ class Outcome:
     rounded: bool = False
     got: tuple[Array, ...] = field(default=(), compare=False, repr=False)
     guarded: bool = False
+    later_call: bool = False
     seconds: float = field(default=0, compare=False)
 
     def __post_init__(self) -> None:

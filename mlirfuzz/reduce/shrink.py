@@ -198,8 +198,8 @@ class _Shrinker:
         ]
 
     def outcomes(self, cases: list[Case], flags: Flags) -> list[Outcome]:
-        if self.original.verdict is Verdict.FLAKY:
-            return [self.checker.confirm(case, flags, seen_failing=True) for case in cases]
+        if (flaky := self.original.verdict is Verdict.FLAKY) or self.original.later_call:
+            return [self.checker.confirm(case, flags, seen_failing=flaky) for case in cases]
         # In one function, candidates this much alike would share ops.
         return self.checker.check(cases, flags, per_function=1)
 

@@ -33,8 +33,8 @@ class Call:
 
     `results` has the type that each result should have. It is `None` if that is not known.
     `work` is about how many scalar operations the function stands for. With `fresh` the module is
-    loaded anew, since a user's may keep state from one call to the next. `shared` says that the
-    function holds several cases, each of which a fault sends to be checked alone.
+    loaded anew, as one that may keep state from one call to the next must be. `shared` says that
+    the function holds several cases, each of which a fault sends to be checked alone.
     """
 
     function: str

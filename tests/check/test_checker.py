@@ -1,10 +1,12 @@
 from dataclasses import replace
+from itertools import count
 from random import Random
 
 import pytest
 
 from mlirfuzz.check.case import Case, draw_case
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.folder import write_folder
 from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.check.unchanged import Dispatches
 from mlirfuzz.generate.menu import select
@@ -142,3 +144,19 @@ def test_llvm_options_reuse_the_lowered_code_of_the_cases_that_are_left(planted,
     assert {x.verdict for x in outcomes} == {Verdict.PASS}
     # Only the three that shared a function with the first are lowered again.
     assert log.read_text().split() == ["9", "3"]
+
+
+def test_a_result_that_is_wrong_only_in_later_calls_says_so(iree, monkeypatch, repro, tmp_path):
+    with Checker(iree, find_target("llvm-cpu")) as checker:
+        real, drawn, calls = checker.runner.call, case(matmul(4, 4, 4)), count()
+
+        def stale(module, device, call):
+            returned = real(module, device, call)
+            return returned if call.fresh or not next(calls) else [x + 1 for x in returned]
+
+        monkeypatch.setattr(checker.runner, "call", stale)
+        outcome = checker.confirm(drawn, ())
+        write_folder(tmp_path / "finding", checker, drawn, (), outcome)
+    assert outcome.verdict is Verdict.MISMATCH and "never in the first call" in outcome.message
+    ran = repro("finding")
+    assert ran.status == 125 and "mlirfuzz check" in ran.err
