@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from mlirfuzz.campaign import sweep as sweeping
+from mlirfuzz.campaign.checkers import kept_checker
 from mlirfuzz.campaign.cluster import workers_for
 from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.run_folder import new_folder, open_run
 from mlirfuzz.campaign.settings import Words, settings_given, words
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.campaign.work import kept_checker
 from mlirfuzz.check.case import Case
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
 from mlirfuzz.check.folder import write_folder

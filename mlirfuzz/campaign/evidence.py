@@ -48,7 +48,8 @@ class Symptom(NamedTuple):
 class Sighting:
     """`flags` are those beyond the target's own, and without `suspects` it did not fail so.
 
-    `repeats` are the other checks in which the same case failed in the same way.
+    `repeats` are the other checks in which the same case failed in the same way. If it fails only
+    in one function with others, `company` numbers all of them.
     """
 
     place: Place
@@ -57,6 +58,11 @@ class Sighting:
     traits: Traits
     suspects: Flags = ()
     repeats: tuple[Place, ...] = ()
+    company: tuple[int, ...] = ()
+
+    @property
+    def cases(self) -> tuple[int, ...]:
+        return self.company or (self.place.case,)
 
     @property
     def symptom(self) -> Symptom:

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.campaign.settings import BLOCK
-from mlirfuzz.check.case import Case
+from mlirfuzz.check.case import Case, joined
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.supply import supply_case, supply_program
 from mlirfuzz.errors import UserError
@@ -43,8 +43,9 @@ class Plan:
     def checker(self) -> Checker:
         return Checker(self.iree, self.target, self.timeout)
 
-    def case(self, index: int) -> Case:
-        return supply_case(self._rng(index), self.menu, index, self.iree)
+    def case(self, *indices: int) -> Case:
+        """A case by its number, or several as one."""
+        return joined([supply_case(self._rng(x), self.menu, x, self.iree) for x in indices])
 
     def flags_of(self, flag_set: FlagSet) -> Flags:
         return override(flag_set.flags, self.flags)

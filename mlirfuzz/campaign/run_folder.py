@@ -18,12 +18,13 @@ from typing import Any
 import msgspec
 
 from mlirfuzz.campaign.campaign import Campaign, prepare
+from mlirfuzz.campaign.diagnose import Shrunk
 from mlirfuzz.campaign.evidence import Place, Sighting
 from mlirfuzz.campaign.known import known_bugs
 from mlirfuzz.campaign.settings import Settings
 from mlirfuzz.campaign.store import FILE_NAME, Header, Store
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.campaign.work import Piece, Saved, Shrunk
+from mlirfuzz.campaign.work import Piece, Saved
 from mlirfuzz.check.folder import write_folder
 from mlirfuzz.errors import UserError
 
@@ -121,7 +122,9 @@ class Run:
     def _write_as_found(self, place: Place, folder: Path) -> None:
         plan, sighting = self.campaign.plan(place.target), self.sighting(place)
         with plan.checker() as checker:
-            write_folder(folder, checker, plan.case(place.case), sighting.flags, sighting.outcome)
+            write_folder(
+                folder, checker, plan.case(*sighting.cases), sighting.flags, sighting.outcome
+            )
 
     def _saved_path(self, saved: Saved) -> Path:
         return (self.folder / "cases" / f"{_file_name(saved.place)}.mlir").absolute()

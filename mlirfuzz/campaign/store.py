@@ -14,9 +14,10 @@ from typing import TypeAlias, TypeVar
 
 import msgspec
 
+from mlirfuzz.campaign.diagnose import Shrunk
 from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
 from mlirfuzz.campaign.settings import Settings
-from mlirfuzz.campaign.work import Piece, Shrunk
+from mlirfuzz.campaign.work import Piece
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.cache import staged
 

@@ -12,12 +12,13 @@ from itertools import groupby
 from typing import Any
 
 from mlirfuzz.campaign.campaign import Campaign
+from mlirfuzz.campaign.diagnose import diagnose
 from mlirfuzz.campaign.evidence import Sighting
 from mlirfuzz.campaign.pool import Workers
 from mlirfuzz.campaign.run_folder import Run
 from mlirfuzz.campaign.settings import BLOCK, Shard
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.campaign.work import check_cases, diagnose
+from mlirfuzz.campaign.work import check_cases
 from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.check.supply import cases_at_once
 

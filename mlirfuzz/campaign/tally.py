@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mlirfuzz.campaign.diagnose import Shrunk
 from mlirfuzz.campaign.evidence import Place
 from mlirfuzz.campaign.findings import Finding, Findings
 from mlirfuzz.campaign.store import Header, Store
-from mlirfuzz.campaign.work import Piece, Shrunk
+from mlirfuzz.campaign.work import Piece
 from mlirfuzz.check.outcome import Verdict
 
 # Failures that did not repeat are all counted, and the cases of this many are kept.

@@ -1,6 +1,7 @@
 """What a program has that a bug might need, read from its maps and bodies and not its names."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import TypeAlias
 
 from mlirfuzz.program import model, scalar
@@ -18,7 +19,7 @@ KINDS: Traits = frozenset({"contraction", "conv", "depthwise", "pooling", "reduc
 SIZES: Traits = frozenset({"wide", "deep"})
 ARITHMETIC: Traits = frozenset({"quantized", "unsigned"})
 """Ways in which a reduction computes something else than a plain sum of products."""
-FORMS: Traits = ARITHMETIC | {"packed", "several reductions", "dynamic"}
+FORMS: Traits = ARITHMETIC | {"packed", "several reductions", "dynamic", "separate parts"}
 """These tend to send an op down another path through the compiler."""
 
 # A loop this long is tiled or vectorized, and a shorter one may not be.
@@ -37,7 +38,15 @@ def traits(program: Program) -> Traits:
             found.update(_structure(program, node), _body(node))
         elif not isinstance(node, model.Supply):
             found.add(type(node).__name__.lower())
-    return frozenset(found)
+    return frozenset(found | ({"separate parts"} if _has_separate_parts(program) else set()))
+
+
+def _has_separate_parts(program: Program) -> bool:
+    """Whether two results have no value in common, so that IREE may compute them at once."""
+    sources: list[set[int]] = []
+    for place, node in enumerate(program.nodes):
+        sources.append({place}.union(*(sources[x] for x in node.operands)))
+    return any(sources[x].isdisjoint(sources[y]) for x, y in combinations(program.results, 2))
 
 
 def _structure(program: Program, node: Structured) -> Iterator[str]:

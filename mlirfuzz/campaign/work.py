@@ -1,44 +1,35 @@
-"""What a sweep's workers do: check a range of cases, or shrink a failure.
+"""A worker's job of checking a range of cases.
 
 All that a job needs is in its arguments, and all that it finds is in its result, so a worker may
 be on another machine.
 """
 
-import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from statistics import median
 
 from mlirfuzz.campaign.campaign import Campaign
-from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.campaign.checkers import excuse, kept_checker
+from mlirfuzz.campaign.evidence import Place, Sighting
 from mlirfuzz.campaign.plan import Plan
 from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.campaign.traits import traits
-from mlirfuzz.check.case import Case
+from mlirfuzz.check.case import Case, joined
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import case_text, write_folder
+from mlirfuzz.check.folder import case_text
 from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.check.unchanged import Dispatches
-from mlirfuzz.program.model import Program
-from mlirfuzz.reduce.search import Answer, answer
-from mlirfuzz.reduce.shrink import Failing, shrink
-from mlirfuzz.reduce.trial import try_case
+from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.targets.buffers import shape_text
-from mlirfuzz.targets.target import Target
-from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.catalog import FlagSet
-from mlirfuzz.toolchain.flags import Flags, override
-from mlirfuzz.toolchain.releases import Iree
+from mlirfuzz.toolchain.flags import Flags
 
 # Enough of a log for its first errors, or for a stack.
 _LOG_CHARACTERS = 20_000
 _SOUND = Verdict.PASS, Verdict.COMPILED
 # A case is slow if it took this many times as long as is usual in its block.
 _SLOW_FACTOR = 3
-
-_worker = threading.local()
 
 
 @dataclass(frozen=True)
@@ -73,15 +64,6 @@ class Piece:
     saved: list[Saved] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Shrunk:
-    """The diagnosis of the sighting at `place`, and the files of its case folder."""
-
-    place: Place
-    diagnosis: Diagnosis
-    files: dict[str, bytes]
-
-
 def check_cases(campaign: Campaign, indices: range, seconds: float) -> Piece:
     """Check cases of one block on each target under its flag sets, until the time runs out."""
     deadline = time.monotonic() + seconds
@@ -114,14 +96,22 @@ class _Block:
         chosen = self.cases if plan.exhaustive else self.worth_checking(target, flag_set)
         outcomes = self.as_by_default(plan, checker, flag_set, chosen) if flag_set.early else {}
         changed = [case for case in chosen.values() if case not in outcomes]
-        outcomes.update(zip(changed, checker.check(changed, flags), strict=True))
-        for index, case in chosen.items():
-            outcome = outcomes[case]
-            place = Place(index, target, flag_set.name)
-            if outcome.verdict.is_bug:
-                outcome = self.follow_up(plan, checker, flag_set, place, outcome)
+        company: dict[Case, tuple[Case, ...]] = {}
+        outcomes.update(zip(changed, checker.check(changed, flags, company=company), strict=True))
+        places = {case: Place(index, target, flag_set.name) for index, case in chosen.items()}
+        for case, place in places.items():
+            if outcomes[case].verdict.is_bug:
+                outcomes[case] = self.follow_up(plan, checker, flag_set, place, outcomes[case])
+        checked = {place: (case, outcomes[case]) for case, place in places.items()}
+        passing = {case for case in changed if outcomes[case].verdict is Verdict.PASS}
+        unexplained = {group: places[case] for case, group in company.items() if case in passing}
+        for group, place in unexplained.items():
+            indices = tuple(places[case].case for case in group if case in passing)
+            if failing := self.in_company(plan, checker, flags, place, indices):
+                checked[place] = failing.case, failing.outcome
+        for place, (case, outcome) in checked.items():
             if not flag_set.flags:
-                self.by_default[index, target] = outcome
+                self.by_default[place.case, target] = outcome
             self.count(place, outcome)
             if self.campaign.settings.save_all:
                 inputs = list(map(shape_text, case.runs[outcome.run or 0].inputs))
@@ -153,7 +143,7 @@ class _Block:
         return {
             index: case
             for index, case in self.cases.items()
-            if index not in spent and flag_set.affects(_program(case))
+            if index not in spent and flag_set.affects(case.known_program)
         }
 
     def follow_up(
@@ -170,12 +160,12 @@ class _Block:
         earlier = [
             number
             for number, x in enumerate(sightings)
-            if x.place.case == place.case
+            if x.cases == (place.case,)
             and x.flags in (flags, plan.flags)
             and x.suspects == suspects
             and x.outcome.same_failure(outcome)
         ]
-        sighting = Sighting(place, flags, outcome, traits(_program(case)), suspects)
+        sighting = Sighting(place, flags, outcome, traits(case.known_program), suspects)
         # The same case has been confirmed on this target already, and failed in this way.
         echo = earlier and usual and usual.same_failure(outcome)
         if not outcome.failed_to_compile and not echo:
@@ -183,18 +173,30 @@ class _Block:
             if not outcome.verdict.is_bug:
                 self.piece.unconfirmed.append(sighting)
                 return outcome
-        if reason := _excuse(self.campaign, plan, Failing(case, flags, outcome)):
+        if reason := excuse(self.campaign, plan, Failing(case, flags, outcome)):
             self.reasons[f"{outcome.verdict}: {reason}"] += 1
         elif earlier and outcome.same_failure(sighting.outcome):
             first = sightings[earlier[0]]
             sightings[earlier[0]] = replace(first, repeats=(*first.repeats, place))
         else:
-            brief = replace(outcome, log=outcome.log[:_LOG_CHARACTERS])
-            sightings.append(replace(sighting, outcome=brief))
+            sightings.append(replace(sighting, outcome=_brief(outcome)))
         return outcome
 
+    def in_company(
+        self, plan: Plan, checker: Checker, flags: Flags, place: Place, indices: tuple[int, ...]
+    ) -> Failing | None:
+        """Check as one the cases of a function that failed, although each of them passes alone."""
+        case = joined([self.cases[x] for x in indices])
+        failing = Failing(case, flags, outcome := checker.confirm(case, flags))
+        if not outcome.verdict.is_bug or excuse(self.campaign, plan, failing):
+            return None
+        found = Sighting(place, flags, _brief(outcome), traits(case.known_program), company=indices)
+        self.piece.sightings.append(found)
+        self.piece.unconfirmed = [x for x in self.piece.unconfirmed if x.place != place]
+        return failing
+
     def count(self, place: Place, outcome: Outcome) -> None:
-        program, verdict = _program(self.cases[place.case]), outcome.verdict
+        program, verdict = self.cases[place.case].known_program, outcome.verdict
         keys = [("flag set", place.flag_set), *(("op", name) for name in set(program.op_names))]
         keys += [("dtype", name) for name in {node.type.dtype.value for node in program.nodes}]
         self.coverage.update((place.target, *key, verdict) for key in keys)
@@ -208,64 +210,5 @@ class _Block:
         return replace(self.piece, coverage=coverage, reasons=dict(self.reasons))
 
 
-def diagnose(campaign: Campaign, sighting: Sighting, seconds: float) -> Shrunk:
-    """Shrink a sighting for about `seconds`, and look for the cures of a wrong result."""
-    plan = campaign.plan(sighting.place.target)
-    checker = kept_checker(plan.iree, plan.target, plan.timeout)
-    checker.compiler.expect(())
-    found = Failing(plan.case(sighting.place.case), sighting.flags, sighting.outcome)
-    deadline = time.monotonic() + seconds
-    shrunk = shrink(checker, found, seconds)
-    minimal = time.monotonic() < deadline
-    if not found.outcome.same_failure(shrunk.outcome) or _excuse(campaign, plan, shrunk):
-        # It has slipped into another bug, or into one that the baseline has too.
-        shrunk, minimal = found, False
-    program, outcome = _program(shrunk.case), shrunk.outcome
-    # A diagnostic says more than its cures would, and a flaky result may pass by luck.
-    is_steady = outcome.verdict is Verdict.MISMATCH
-    cures = frozenset(_cures(plan, checker, shrunk)) if is_steady else None
-    form = f"{', '.join(program.op_names)} on {', '.join(map(str, program.input_types))}"
-    brief = replace(outcome, log="", got=())
-    diagnosis = Diagnosis(
-        plan.target.name, shrunk.flags, brief, traits(program), form, cures, minimal
-    )
-    with process.scratch() as scratch:
-        write_folder(scratch / "case", checker, shrunk.case, shrunk.flags, outcome)
-        files = {path.name: path.read_bytes() for path in (scratch / "case").iterdir()}
-    return Shrunk(sighting.place, diagnosis, files)
-
-
-def _cures(plan: Plan, checker: Checker, failing: Failing) -> Iterator[str]:
-    for flag_set in (x for x in plan.flag_sets if x.flags and x.weight >= 1):
-        flags = override(failing.flags, flag_set.flags)
-        if try_case(checker, failing.case, flags).verdict is Verdict.PASS:
-            yield flag_set.name
-
-
-def _excuse(campaign: Campaign, plan: Plan, failing: Failing) -> str | None:
-    """Why a failure is not reported, if there is a baseline and it does not get the case right."""
-    if campaign.baseline is None:
-        return None
-    flaky = failing.outcome.verdict is Verdict.FLAKY
-    baseline = kept_checker(campaign.baseline, plan.target, plan.timeout)
-    there = try_case(baseline, failing.case, failing.flags, patient=flaky)
-    match answer(failing.outcome, there):
-        case Answer.PASS:
-            return None
-        case Answer.UNKNOWN:
-            return "the baseline cannot judge it"
-    return "it fails on the baseline too"
-
-
-def kept_checker(iree: Iree, target: Target, timeout: float) -> Checker:
-    """A thread keeps its checkers, and so their runners' children, from one job to the next."""
-    checkers: dict[object, Checker] = vars(_worker).setdefault("checkers", {})
-    if (key := (iree, target, timeout)) not in checkers:
-        checkers[key] = Checker(*key)
-    checkers[key].compiler.forget()
-    return checkers[key]
-
-
-def _program(case: Case) -> Program:
-    assert case.program is not None
-    return case.program
+def _brief(outcome: Outcome) -> Outcome:
+    return replace(outcome, log=outcome.log[:_LOG_CHARACTERS])

@@ -13,6 +13,7 @@ import numpy as np
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.oracle.evaluate import Expected, evaluate
 from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.edit import side_by_side
 from mlirfuzz.program.model import Extents, Program, Structured, Type
 from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import extents_of
@@ -63,11 +64,16 @@ class Case:
     judge: Judge = Judge.NUMPY
     notes: tuple[str, ...] = ()
 
+    @property
+    def known_program(self) -> Program:
+        """The program of a case that must have one, as all those of a sweep do."""
+        assert self.program is not None
+        return self.program
+
     def text(self, lacking: Container[str]) -> bytes:
         if self.source is not None:
             return self.source
-        assert self.program is not None
-        return render(self.program, lacking, self.function).encode()
+        return render(self.known_program, lacking, self.function).encode()
 
     def only(self, run: int | None) -> "Case":
         """The case with just one of its runs: the first, if `run` is `None`."""
@@ -96,6 +102,19 @@ class Case:
             Type(x.value.shape, DType.of(x.value), bool(declared and declared[number].scalar))
             for number, x in enumerate(run.expected)
         ]
+
+
+def joined(cases: Sequence[Case]) -> Case:
+    """The case that these make when they share a function."""
+    if len(cases) == 1:
+        return cases[0]
+    runs = []
+    for turn in range(max(len(case.runs) for case in cases)):
+        parts = [case.runs[turn % len(case.runs)] for case in cases]
+        inputs = [x for part in parts for x in part.inputs]
+        expected = [x for part in parts for x in part.expected]
+        runs.append(Run(inputs, expected, all(part.computed for part in parts)))
+    return Case(side_by_side(case.known_program for case in cases), tuple(runs))
 
 
 def draw_case(rng: Random, program: Program, extents: Sequence[Extents]) -> Case:

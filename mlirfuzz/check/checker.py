@@ -88,9 +88,17 @@ class Checker:
         return self._devices(self.iree, self.all_flags(flags))
 
     def check(
-        self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
+        self,
+        cases: Sequence[Case],
+        flags: Flags,
+        per_function: int = CASES_PER_FUNCTION,
+        company: dict[Case, tuple[Case, ...]] | None = None,
     ) -> list[Outcome]:
-        """An outcome for each case. A failure at run time is not a finding until confirmed."""
+        """An outcome for each case. A failure at run time is not a finding until confirmed.
+
+        Each case that may have failed in a shared function is put in `company`, with the cases of
+        that function.
+        """
         outcomes = {case: x for case in cases if (x := self._unsupported(case, flags))}
         supported = [case for case in cases if case not in outcomes]
         again: list[Case] = []
@@ -100,7 +108,11 @@ class Checker:
                 continue
             for function, group in built.functions.items():
                 started = time.monotonic()
-                if (found := self._run(built, function, self.devices(flags))) is None:
+                found = self._run(built, function, self.devices(flags))
+                failed = [x for n, x in enumerate(group) if not found or found[n].verdict.is_bug]
+                if failed and len(group) > 1 and company is not None:
+                    company.update(dict.fromkeys(failed, group))
+                if not found or (failed and len(group) > 1 and self._has_guards(flags)):
                     again += group
                     continue
                 seconds = built.seconds + (time.monotonic() - started) / len(group)
@@ -178,10 +190,12 @@ class Checker:
                 got = list(islice(results, len(case.runs[number].expected)))
                 if outcomes[place].verdict is Verdict.PASS:
                     outcomes[place] = _judge(case.runs[number], number, device, got)
-        # One case may have overrun into another, which guard pages show once they are apart.
-        if len(group) > 1 and devices[-1].guard and any(x.verdict.is_bug for x in outcomes):
-            return None
         return outcomes
+
+    def _has_guards(self, flags: Flags) -> bool:
+        """One case may have overrun into another, which guard pages show once they are apart."""
+        devices = self.devices(flags)
+        return isinstance(devices, tuple) and any(device.guard for device in devices)
 
     def _call_alone(
         self, module: Module, number: int, device: Device, *, reload: bool = False

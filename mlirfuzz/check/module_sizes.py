@@ -75,6 +75,5 @@ def _kinds(risky: bool, flags: Flags) -> tuple[_Kind, _Kind]:
 
 def _is_risky(case: Case) -> bool:
     """Dynamic shapes and emulated types fail late far more often than the rest."""
-    assert case.program is not None
-    emulated_types = any(node.type.dtype in STORAGE_TYPES for node in case.program.nodes)
-    return emulated_types or bool(extent_names(case.program))
+    emulated_types = any(node.type.dtype in STORAGE_TYPES for node in case.known_program.nodes)
+    return emulated_types or bool(extent_names(case.known_program))

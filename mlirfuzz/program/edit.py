@@ -51,6 +51,19 @@ def normalize(program: Program) -> tuple[Program, list[int]]:
     return substitute_extents(pruned, renamed), [program.inputs.index(old) for old in inputs]
 
 
+def side_by_side(programs: Iterable[Program]) -> Program:
+    """One program that takes all the programs' inputs and returns all their results."""
+    whole = Program((), ())
+    for program in programs:
+        numbered = enumerate(extent_names(program), len(extent_names(whole)))
+        part = substitute_extents(program, {name: variable(f"s{n}") for n, name in numbered})
+        start = len(whole.nodes)
+        nodes = (replace(x, operands=tuple(start + y for y in x.operands)) for x in part.nodes)
+        results = (start + x for x in part.results)
+        whole = Program((*whole.nodes, *nodes), (*whole.results, *results))
+    return whole
+
+
 def prune(program: Program) -> Program:
     """Drop unused nodes other than inputs, and change nothing else."""
     used = {*program.results, *program.inputs}

@@ -89,13 +89,14 @@ class _Shrinker:
     def __init__(
         self, checker: Checker, failing: Failing, control: Flags | None, deadline: float
     ) -> None:
-        assert failing.case.program is not None
         self.checker = checker
         self.original = failing.outcome
         self.flags = failing.flags
         self.control = control
         self.deadline = deadline
-        self.start = Subject.of(failing.case.program, failing.case.runs[0].inputs).normalized()
+        self.start = Subject.of(
+            failing.case.known_program, failing.case.runs[0].inputs
+        ).normalized()
         self.history: list[Subject] = []
         self.tried: set[object] = set()
 

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -80,3 +81,10 @@ def test_our_corpus_has_a_passing_case_for_every_op(iree):
 def test_a_known_overrun_may_crash_where_it_once_gave_a_wrong_result(guarded, change):
     now = Outcome(Verdict.RUNTIME_CRASH, run=0, guarded=guarded)
     assert Replayed(Path("entry"), Verdict.MISMATCH, now).change is change
+
+
+def test_the_docs_list_the_bugs_that_the_newest_release_has():
+    bugs = entries(CORPUS / "bugs")
+    open_bugs = {x.name for x, record in bugs.items() if recorded_verdict(record, None).is_bug}
+    page = (CORPUS.parent / "docs/bugs.md").read_text()
+    assert set(re.findall(r"\(\.\./corpus/bugs/([\w-]+)\)", page)) == open_bugs

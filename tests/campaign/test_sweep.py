@@ -45,6 +45,23 @@ def test_a_failure_that_does_not_repeat_alone_is_counted_and_kept(planted, mlirf
     assert list(tmp_path.glob("run/unconfirmed/*/got_0.npy"))
 
 
+@pytest.mark.parametrize(
+    ("fault", "runtime", "verdict"),
+    [
+        (doubles("source.count('linalg.matvec') > 1", op="matvec"), "", "mismatch"),
+        ("", 'case "$*" in *--output*--output*) kill -SEGV $$ ;; esac', "runtime-crash"),
+    ],
+)
+def test_a_failure_that_takes_two_cases_in_one_function_is_a_finding(
+    planted, mlirfuzz, repro, fault, runtime, verdict
+):
+    build = planted(fault, runtime)
+    ran = mlirfuzz(*SMALL, "--cases", 3, "--jobs", 1, "--iree", build, "--json")
+    [finding] = ran.json["findings"]
+    assert (finding["verdict"], finding["shrunk"]) == (verdict, True)
+    assert (repro(finding["path"], build).status, repro(finding["path"]).status) == (1, 0)
+
+
 def test_a_sweep_that_executes_nothing_does_not_succeed(mlirfuzz):
     ran = mlirfuzz(*SMALL, "--cases", 1, "--json", "--", "--iree-llvmcpu-target-cpu=bdver4")
     assert (ran.status, ran.json["verdicts"]) == (2, {"compiled": 1})

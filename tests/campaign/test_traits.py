@@ -7,6 +7,7 @@ from mlirfuzz.campaign.traits import traits
 from mlirfuzz.check.supply import open_menu
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.edit import side_by_side
 from mlirfuzz.program.model import Structured
 from mlirfuzz.program.named import Family
 from tests.programs import conv, matmul
@@ -33,3 +34,9 @@ def test_every_named_op_is_of_the_kind_that_its_name_says(iree):
         program, _ = draw_program(Random(0), open_menu(iree, [op.name]))
         kind = "contraction" if op.family is Family.MATMUL else op.family
         assert kind in traits(program), op.name
+
+
+def test_results_that_share_no_value_are_separate_parts():
+    one = matmul(2, 2, 2)
+    assert traits(side_by_side([one, one])) == {"contraction", "separate parts"}
+    assert traits(replace(one, results=one.results * 2)) == {"contraction"}
