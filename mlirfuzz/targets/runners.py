@@ -102,7 +102,7 @@ class BindingsRunner:
         if isinstance(returned, Fault) and returned.trouble is not Trouble.UNSUPPORTED:
             self.reset()
         elif device.software:
-            # Two of IREE's threads wait on lavapipe by spinning, even when there is no work.
+            # Two of IREE's threads wait on lavapipe by polling, even when there is no work.
             child.process.send_signal(signal.SIGSTOP)
         return returned
 

@@ -1,55 +1,72 @@
 """Keeping the threads that wait on lavapipe from burning CPU time.
 
 Mesa waits for any of several semaphores in a busy loop, and two of IREE's threads are always in
-one. Left alone they take two cores for as long as lavapipe takes one to compile a kernel. So they
-are made to share that core, at a low priority.
+one. They take two cores for as long as the device is open, and on a busy machine they hold up each
+call by several time slices. The loop reads the clock, which little else in lavapipe does. So in our
+runner's process, lavapipe's clock is made to nap first.
 """
 
-import os
-import threading
-import time
+import ctypes
+import mmap
+import platform
+import re
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-# Long enough for a new thread to go to sleep, unless it spins.
-_SETTLING_SECONDS = 0.05
-# A tenth of the usual share of a core. With less they hold up the calls that wait for them.
-_NICENESS = 10
-# Those that run workgroups keep every core, so that a race between workgroups can show.
-_KERNEL_THREADS = "llvmpipe-"
+from elftools.elf.elffile import ELFFile
 
-
-class _Thread(NamedTuple):
-    name: str
-    running: bool
-    core: int
+_NAP_MICROSECONDS = 100
+# Which of them the loop calls depends on the version of Mesa.
+_CLOCKS = "clock_gettime", "timespec_get"
+_FIRST_MAPPING = re.compile(
+    r"^(\w+)-\S+ \S+ 0+ \S+ \d+ +(.*/(?:lavapipe/\w+|libvulkan_lvp)\.so)$", re.M
+)
+_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+_LIBC = ctypes.CDLL(None)
 
 
-def demote_spinners() -> None:
-    """Call this once the device is open."""
-    time.sleep(_SETTLING_SECONDS)
-    for number, thread in _threads().items():
-        if thread.running and number != threading.get_native_id():
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, number, os.nice(0) + _NICENESS)
+def calm_spinners() -> None:
+    """Call this once lavapipe is loaded. Where it cannot be done, calls are only slower."""
+    if platform.machine() != "x86_64":
+        return
+    with suppress(OSError):
+        for start, path in _FIRST_MAPPING.findall(Path("/proc/self/maps").read_text()):
+            for name, offset in _clock_slots(Path(path)):
+                _overwrite(int(start, 16) + offset, ctypes.addressof(_napping(name)))
 
 
-def gather_threads() -> None:
-    """Move the other threads to the core of this one, which is about to wait for them."""
-    threads = _threads()
-    ours = threads.pop(threading.get_native_id(), None)
-    for number, thread in threads.items():
-        if ours and not thread.name.startswith(_KERNEL_THREADS):
-            with suppress(OSError):
-                os.sched_setaffinity(number, [ours.core])
+def _overwrite(address: int, pointer: int) -> None:
+    page = ctypes.c_void_p(address - address % mmap.PAGESIZE)
+    if _LIBC.mprotect(page, mmap.PAGESIZE, _READ_WRITE) == 0:
+        ctypes.c_void_p.from_address(address).value = pointer
 
 
-def _threads() -> dict[int, _Thread]:
-    found = {}
-    for stat in Path("/proc/self/task").glob("*/stat"):
-        with suppress(OSError):  # It has just ended.
-            name, _, rest = stat.read_text().partition("(")[2].rpartition(")")
-            state, *_, core = rest.split()[:37]
-            found[int(stat.parent.name)] = _Thread(name, state == "R", int(core))
-    return found
+def _clock_slots(library: Path) -> Iterator[tuple[str, int]]:
+    """Where a library keeps the address of each clock function that it calls."""
+    with library.open("rb") as file:
+        elf = ELFFile(file)
+        symbols, imports = map(elf.get_section_by_name, (".dynsym", ".rela.plt"))
+        for slot in imports.iter_relocations() if imports else ():
+            if (name := symbols.get_symbol(slot["r_info_sym"]).name) in _CLOCKS:
+                yield name, slot["r_offset"]
+
+
+@cache
+def _napping(name: str) -> ctypes.c_char:
+    """The first byte of a function that naps, and then goes on to libc's function of two arguments.
+
+    It is machine code, since a Python callback would wait for the GIL.
+    """
+
+    def load(function: str) -> bytes:
+        return b"\x48\xb8" + bytes(getattr(_LIBC, function))  # mov rax, function
+
+    code = mmap.mmap(-1, mmap.PAGESIZE, mmap.MAP_PRIVATE, _READ_WRITE | mmap.PROT_EXEC)
+    code.write(b"\x57\x56\x50")  # push rdi; push rsi; push rax, which aligns the stack
+    code.write(b"\xbf" + _NAP_MICROSECONDS.to_bytes(4, "little"))  # mov edi, microseconds
+    code.write(load("usleep") + b"\xff\xd0")  # call rax
+    code.write(b"\x58\x5e\x5f")  # pop rax; pop rsi; pop rdi
+    code.write(load(name) + b"\xff\xe0")  # jmp rax
+    return ctypes.c_char.from_buffer(code)

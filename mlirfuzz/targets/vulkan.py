@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets import lavapipe, spinning
-from mlirfuzz.targets.device import Call, Device, Returned
+from mlirfuzz.targets.device import Device
 from mlirfuzz.targets.listing import choose, describe_devices
 from mlirfuzz.targets.target import ALL_BUT_32_BITS, KEEP_F64, OTHER_BACK_END, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags
@@ -53,13 +52,8 @@ class VulkanDevice(Device):
     def open(self, runtime: Any) -> Any:
         hal_device = super().open(runtime)
         if self.software:
-            spinning.demote_spinners()
+            spinning.calm_spinners()
         return hal_device
-
-    def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
-        if self.software:
-            spinning.gather_threads()
-        return run()
 
     def misfit(self, attributes: str) -> str | None:
         """Why code for the compile target that has these attributes must not run here."""
@@ -146,19 +140,16 @@ def _device(uri: str, text: str) -> VulkanDevice:
 
 
 def _lavapipe(device: VulkanDevice) -> VulkanDevice:
-    # Its compiler, not the kernels, takes most of a small run.
-    settings = {"GALLIVM_PERF": "nopt"}
     # A user who has chosen the drivers may have chosen another lavapipe than the system's.
     chosen = any(name in os.environ for name in _DRIVER_VARIABLES)
     if chosen or not (manifest := lavapipe.unlimited_manifest()):
-        device = replace(device, trusted_work=lavapipe.TRUSTED_WORK)
-    else:
-        # Mesa takes the copy for the original, and would share compiled kernels between them.
-        settings |= {
-            "VK_ICD_FILENAMES": str(manifest),
-            "MESA_SHADER_CACHE_DIR": str(manifest.parent),
-            "MESA_SHADER_CACHE_MAX_SIZE": "64M",
-        }
+        return replace(device, trusted_work=lavapipe.TRUSTED_WORK)
+    # Mesa takes the copy for the original, and would share compiled kernels between them.
+    settings = {
+        "VK_ICD_FILENAMES": str(manifest),
+        "MESA_SHADER_CACHE_DIR": str(manifest.parent),
+        "MESA_SHADER_CACHE_MAX_SIZE": "64M",
+    }
     return replace(device, environment=tuple(settings.items()))
 
 

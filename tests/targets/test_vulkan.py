@@ -1,3 +1,6 @@
+import platform
+import re
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +18,7 @@ from mlirfuzz.targets import lavapipe, vulkan
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.flags import flag_value
 from mlirfuzz.toolchain.releases import find_iree
+from tests.campaign.sweeps import wait_until
 from tests.programs import case, matmul
 
 FILL_RACE = Path(__file__).parents[2] / "corpus" / "bugs" / "vulkan-depthwise-fill-race"
@@ -126,6 +130,21 @@ def test_the_loop_limit_of_lavapipe_is_no_finding(iree, software, monkeypatch, l
     with Checker(iree, software) as checker:
         outcome = checker.confirm(case(read(LONG_LOOP)).only(0), BASELINE)
     assert outcome.verdict is (Verdict.PASS if lifted else Verdict.UNSUPPORTED)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the nap is x86-64 code")
+def test_the_threads_that_wait_on_lavapipe_sleep(iree, software):
+    with Checker(iree, software) as checker:
+        assert checker.confirm(case(matmul(2, 2, 2)), ()).verdict is Verdict.PASS
+        child = checker.runner.bindings.child[0].process
+
+        def sleeps():
+            statuses = (x.read_text() for x in Path(f"/proc/{child.pid}/task").glob("*/status"))
+            return sum(int(re.search(r"\svoluntary_ctxt_switches:\s(\d+)", x)[1]) for x in statuses)
+
+        before = sleeps()
+        child.send_signal(signal.SIGCONT)
+        wait_until(lambda: sleeps() > before + 1000)
 
 
 def test_a_lost_device_is_one_cases_outcome(software, planted):
