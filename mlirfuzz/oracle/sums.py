@@ -87,14 +87,27 @@ class Summation:
         return undefined_where(~(decided | (magnitude + radius <= dtype.limits[1])), result)
 
     def _contract(self, factors: list[Array]) -> Array:
+        """NumPy may add before it multiplies, which an infinity does not allow.
+
+        So the terms that are not finite are only counted, and their signs added up.
+        """
+        if all(np.isfinite(x).all() for x in factors):
+            return self._einsum(factors)
+        finite = [np.where(np.isfinite(x), x, 0) for x in factors]
+        ordinary = self._einsum([np.isfinite(x).astype(np.float64) for x in factors])
+        others = prod(self.reduced.values()) - ordinary
+        signs = self._einsum([np.sign(np.nan_to_num(x)) for x in factors])
+        signs = signs - self._einsum([np.sign(x) for x in finite])
+        special = np.where(abs(signs) == others, np.copysign(np.inf, signs), np.nan)
+        return np.where(others > 0, special, self._einsum(finite))
+
+    def _einsum(self, factors: list[Array]) -> Array:
         shape = np.broadcast_shapes(*(x.shape for x in factors))
         arguments: list[Array | list[int]] = []
         for x in factors:
             arguments += [x.squeeze(), [axis for axis, size in enumerate(x.shape) if size > 1]]
         kept = [axis for axis, size in enumerate(shape) if size > 1 and axis not in self.reduced]
-        # Optimizing may add terms before it multiplies them, which an infinity does not allow.
-        fast = self.blas and len(factors) > 1 and all(np.isfinite(x).all() for x in factors)
-        total = np.einsum(*arguments, kept, optimize=fast)
+        total = np.einsum(*arguments, kept, optimize=self.blas and len(factors) > 1)
         repeats = prod(size for axis, size in self.reduced.items() if shape[axis] == 1)
         result_shape = [size if axis in kept else 1 for axis, size in enumerate(shape)]
         return np.asarray(total * repeats).reshape(result_shape)

@@ -13,9 +13,11 @@ from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.oracle import structured
+from mlirfuzz.oracle.bounded import exactly
 from mlirfuzz.oracle.compare import compare, wrong_elements
 from mlirfuzz.oracle.evaluate import Expected, evaluate
 from mlirfuzz.oracle.structured import NoReference
+from mlirfuzz.oracle.sums import Summation
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import loop, substitute
 from mlirfuzz.program.build import Builder, identity_map
@@ -106,6 +108,19 @@ def test_a_sum_is_exact_only_while_its_type_holds_every_partial_sum(greatest, ex
     rows = np.full((1, 16), greatest, np.float16)
     [expected] = row_reduction(rows, arith("add", Element(0, F16), Element(1, F16)), starts=[0])
     assert (expected.radius is None) == exact
+
+
+@pytest.mark.parametrize("blas", [True, False])
+@pytest.mark.parametrize("size", [1, 3])
+def test_infinities_and_nans_are_multiplied_before_they_are_added(blas, size):
+    """A factor of size 1 is the same in every term, which tempts NumPy to take it out."""
+    rng, values = np.random.default_rng(0), [-1, 0, 1, 2, -np.inf, np.inf, np.nan]
+    for _ in range(300):
+        left, right = rng.choice(values, 3), rng.choice(values, size)
+        with np.errstate(invalid="ignore"):
+            add_up = Summation([3], [True], blas=blas)
+            got = add_up(exactly(np.zeros(1)), [exactly(left), exactly(right)], F32)
+            np.testing.assert_array_equal(got.value, (left * right).sum())
 
 
 def test_a_sum_that_overflows_in_some_order_permits_anything():
