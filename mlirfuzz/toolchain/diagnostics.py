@@ -65,15 +65,18 @@ _REFUSAL = re.compile(
 )
 # Checks that come late, and catch whatever any earlier pass left undone.
 _VAGUE = re.compile(
-    r"failed to legalize(?! operation 'linalg')|no diagnostic|failed to bufferize"
+    r"failed to legalize(?! operation 'linalg'| a scalable)|no diagnostic|failed to bufferize"
     r"|unresolved materialization|large vector sizes|stack allocation|write affecting operations"
     r"|illegal|LLVM ERROR(?!.*(: G_|lower arguments))|LLVM Translation failed|exceed|out of memory"
-    r"|(^|: )(SIG[A-Z]+|status N)$|double free|corrupted|invalid pointer"
+    r"|(^|: )(SIG[A-Z]+|status N)$|heap corruption"
 )
 _NO_MEMORY = re.compile("out of memory|bad_alloc|MemoryError")
+# Which of glibc's checks notices it varies from run to run.
+_HEAP_CORRUPTION = r"^.*(?:double free|corrupted|invalid pointer|(?:free|malloc)\(\): ).*"
 _FATAL = re.compile(
     r"Assertion `.*' failed|LLVM ERROR: .*|UNREACHABLE executed.*|terminate called .*"
-    r"|.*(?:double free|corrupted|invalid pointer).*"
+    f"|{_HEAP_CORRUPTION}",
+    re.M,
 )
 _FRAME = re.compile(
     r"^\s*#?\d+\s+(?:\S+\s+)??0x[0-9a-f]+ +(?P<name>[^(\s].*|\(anonymous .*)$", re.M
@@ -140,8 +143,13 @@ def generalize(message: str) -> str:
     Doing so twice changes nothing more.
     """
     message = re.sub(r"^'[\w.]+' op ", "", message)
+    message = re.sub(_HEAP_CORRUPTION, "heap corruption", message)
     message = re.sub(r"(Cannot select: )[^=]*= (\S+).*", r"\1\2", message)
     message = re.sub(r"\b(MI|instruction|cannot select): .*?\b(G_\w+).*", r"\1: \2", message)
+    message = re.sub(r"(unable to translate instruction: \w+).*", r"\1", message)
+    message = re.sub(
+        r"operation ('[\w.]+') that .*\[\d+\]x[\d[].*", r"a scalable outer dim in \1", message
+    )
     message = re.sub(
         r"(legalize operation '[\w.]+'|lower arguments).*| \(in function: .*", r"\1", message
     )

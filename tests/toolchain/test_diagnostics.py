@@ -20,13 +20,24 @@ LEGALIZE = "failed to legalize operation '{0}' that was explicitly marked illega
             LEGALIZE.format("linalg.batch_matvec", 7, "operandSegmentSizes = array<i32: 2, 1>"),
             LEGALIZE.format("arith.truncf", 16, ""),
         ),
+        (
+            LEGALIZE.format("arith.constant", 0, "value = dense<false> : vector<2x[2]x1xi1>"),
+            LEGALIZE.format("arith.constant", 4, "value = dense<0> : vector<[4]x[4]xi32>"),
+            LEGALIZE.format("arith.constant", 4, "value = dense<0> : vector<2x[4]xi32>"),
+        ),
     ],
-    ids=["machine instruction", "op"],
+    ids=["machine instruction", "op", "type"],
 )
 def test_what_could_not_be_lowered_tells_the_bug(one, same, other):
     assert generalize(one) == generalize(same) != generalize(other)
     assert generalize(generalize(one)) == generalize(one)
     assert not is_vague(generalize(one))
+
+
+def test_heap_corruption_is_one_failure_whichever_check_notices_it():
+    messages = "double free or corruption (!prev)", "free(): invalid next size (fast)"
+    [signature] = set(map(generalize, messages))
+    assert is_vague(signature) and generalize(signature) == signature
 
 
 def test_a_stored_signature_with_more_detail_still_matches():

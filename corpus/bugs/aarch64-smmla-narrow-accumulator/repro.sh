@@ -1,0 +1,21 @@
+#!/bin/sh
+# compile-error: LLVMCPUVirtualVectorLoweringPass: 'arm_neon.intr.smmla' op operand #0 must be fixed-length vector of 32-bit signless integer values of length 4 of ranks 1, but got 'vector<4xi8>'
+# Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
+# Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cannot_tell() { echo "cannot tell: $1" >&2; exit 125; }
+limit=$(command -v timeout >/dev/null && echo timeout 60)
+
+$limit iree-compile "$here/case.mlir" -o "$work/module.vmfb" \
+  --iree-hal-target-backends=llvm-cpu \
+  --iree-llvmcpu-target-triple=aarch64-unknown-linux-gnu \
+  --iree-llvmcpu-target-cpu=generic \
+  --iree-input-demote-f64-to-f32=false \
+  --iree-llvmcpu-target-cpu-features=+dotprod,+i8mm \
+  2>"$work/log"
+status=$?
+cat "$work/log" >&2
+[ $status = 0 ] && exit 0
+grep -qF -- 'signless integer values of length' "$work/log" && exit 1
+cannot_tell "iree-compile fails in another way"
