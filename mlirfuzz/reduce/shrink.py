@@ -121,9 +121,18 @@ class _Shrinker:
         passes = [*PASSES, *[keep_later_parts] * self.original.verdict.is_wrong_result]
         while sum(self.apply(shrink_pass, narrowest) for shrink_pass in passes):
             pass
-        while compiles and self.apply(simplify_values, 1, widest=1):
-            pass
+        if compiles and not self.varies():
+            while self.apply(simplify_values, 1, widest=1):
+                pass
         return self.history
+
+    def varies(self) -> bool:
+        """Such a case keeps its values.
+
+        With zeros only stale memory would make it wrong, and the process of a `repro.sh` has none.
+        """
+        now = self.checker.confirm(self.case_of(self.best), self.flags)
+        return Verdict.FLAKY in (self.original.verdict, now.verdict)
 
     def case_of(self, subject: Subject) -> Case:
         if self.original.failed_to_compile:  # Values that will test the fix.
