@@ -1,0 +1,78 @@
+#!/bin/sh
+# mismatch: result 0[1, 12]: expected 2147483647, got -2147483648; 1 of 32 elements wrong
+# Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
+# Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
+here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
+trap 'rm -rf "$work"' EXIT
+cannot_tell() { echo "cannot tell: $1" >&2; exit 125; }
+limit=$(command -v timeout >/dev/null && echo timeout 60)
+
+$limit iree-compile "$here/case.mlir" -o "$work/module.vmfb" \
+  --iree-hal-target-backends=vulkan-spirv \
+  --iree-vulkan-target=llvmpipe \
+  --iree-input-demote-f64-to-f32=false \
+  2>"$work/log"
+status=$?
+cat "$work/log" >&2
+[ $status = 0 ] || cannot_tell "iree-compile fails"
+
+# On a device with other subgroups this module would be wrong through no fault of IREE. A runtime
+# before 3.12 does not list them, so there only the very same device will do.
+gpu=$(iree-run-module --dump_devices=vulkan 2>/dev/null | awk '
+  sub(/^# --device=/, "") { uri = $1 }
+  /^vendor_id: / { vendor = $2 }
+  /^subgroup: / { listed = 1 }
+  /^subgroup: size=8 / && vendor == "0x10005" { print uri; exit }
+  END { if (!listed) print "vulkan://6d657361-3232-2e33-2e36-000000000000" }')
+[ -n "$gpu" ] || cannot_tell 'there is no Vulkan device here like llvmpipe (LLVM 15.0.6, 256 bits)'
+
+# Raw bytes go in and out, since iree-run-module reads and writes only some types as .npy.
+python3 - "$here" "$work" <<'PYTHON' || cannot_tell "python3 with NumPy is needed"
+import sys
+import numpy as np
+here, work = sys.argv[1:]
+for n in range(3):
+    np.load(f"{here}/input_{n}.npy").tofile(f"{work}/input_{n}.bin")
+PYTHON
+
+run() {
+  $limit iree-run-module --module="$work/module.vmfb" --function=main \
+    --device="$gpu" \
+    --input=2x4xi8=@"$work/input_0.bin" \
+    --input=16x4xi8=@"$work/input_1.bin" \
+    --input=2x16xi32=@"$work/input_2.bin" \
+    --output=@"$work/output_0.bin" \
+    >"$work/log" 2>&1
+  status=$?
+  [ $status = 0 ] || cat "$work/log" >&2
+  [ $status = 0 ] || cannot_tell "iree-run-module fails"
+  python3 - "$here" "$work" i32 <<'PYTHON'
+import os
+import sys
+import numpy as np
+here, work, *dtypes = sys.argv[1:]
+
+def numbers(bits, dtype):
+    if dtype == "bf16":
+        return (bits.astype("u4") << 16).view("f4")
+    return bits
+
+for n, dtype in enumerate(dtypes):
+    stored = np.load(f"{here}/expected_{n}.npy")
+    got = np.fromfile(f"{work}/output_{n}.bin", stored.dtype)
+    if got.size != stored.size:
+        sys.exit(f"result {n}: expected {stored.size} elements, got {got.size}")
+    expected, got = numbers(stored, dtype), numbers(got.reshape(stored.shape), dtype)
+    right = (got == expected) | ((got != got) & (expected != expected))
+    if os.path.exists(path := f"{here}/radius_{n}.npy"):
+        radius = np.load(path)
+        error = abs(got.astype("f8") - expected.astype("f8"))
+        right |= ((error <= radius) & (radius > 0)) | np.isinf(radius)
+    if not right.all():
+        at = tuple(map(int, np.argwhere(~right)[0]))
+        sys.exit(f"result {n}{list(at)}: expected {expected[at]}, got {got[at]};"
+                 f" {np.sum(~right)} of {right.size} elements wrong")
+PYTHON
+}
+
+run || exit 1
