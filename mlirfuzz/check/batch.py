@@ -64,6 +64,9 @@ class Compiler:
         self._sizes = ModuleSizes()
         # For flags that several compiles share, the modules that have been lowered under them.
         self._lowered: dict[Flags, dict[_Layout, bytes]] = {}
+        # Whether this compiler can finish a lowered module, once that is known. Old ones cannot for
+        # every target.
+        self._resumes: bool | None = None
         # Confirming and shrinking come back to the same few sources.
         self._compile_alone = lru_cache(maxsize=8)(compile_source)
 
@@ -130,7 +133,7 @@ class Compiler:
     def _compile(self, layout: _Layout, source: bytes, flags: Flags) -> bytes | Failure:
         timeout = _MODULE_SECONDS + _SECONDS_PER_CASE * sum(map(len, layout))
         early = without_llvm_options(flags)
-        if (lowered := self._lowered.get(early)) is None:
+        if (lowered := self._lowered.get(early)) is None or self._resumes is False:
             return compile_source(self.iree, source, flags, timeout, stack=False)
         text = lowered.get(layout) or compile_source(
             self.iree, source, override(early, (BEFORE_LLVM,)), timeout, stack=False
@@ -139,7 +142,10 @@ class Compiler:
             return text
         output = compile_rest(self.iree, text, flags, timeout)
         if isinstance(output, bytes):
-            lowered[layout] = text
+            lowered[layout], self._resumes = text, True
+        elif output.cause is Cause.BAD_SOURCE and not self._resumes:
+            output = compile_source(self.iree, source, flags, timeout, stack=False)
+            self._resumes = False if isinstance(output, bytes) else None
         return output
 
     def _render(self, functions: Functions) -> tuple[bytes, list[Case | None]]:

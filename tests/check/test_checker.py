@@ -146,6 +146,16 @@ def test_llvm_options_reuse_the_lowered_code_of_the_cases_that_are_left(planted,
     assert log.read_text().split() == ["9", "3"]
 
 
+def test_cases_still_share_a_module_on_a_release_that_cannot_resume_a_compile():
+    checker = Checker(find_iree("20241104.1068"), find_target("gfx1100"))
+    drawn = [case(matmul(rows, 2, 2)) for rows in (2, 3)]
+    flag_lists = [checker.all_flags(()), checker.all_flags(("--disable-lsr",))]
+    checker.compiler.expect(flag_lists)
+    for flags in flag_lists:
+        [module] = checker.compiler.together(drawn, flags)
+        assert list(module.functions.values()) == [tuple(drawn)]
+
+
 def test_a_result_that_is_wrong_only_in_later_calls_says_so(iree, monkeypatch, repro, tmp_path):
     with Checker(iree, find_target("llvm-cpu")) as checker:
         real, drawn, calls = checker.runner.call, case(matmul(4, 4, 4)), count()
