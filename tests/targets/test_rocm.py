@@ -177,7 +177,7 @@ def test_a_cross_check_shows_where_the_gpu_differs(gfx1100, tmp_path, capsys):
     class GpuThatErrsOnce(Checker):
         errors = 1
 
-        def confirm(self, case, flags):
+        def confirm(self, case, flags, **_):
             outcome = replace(gfx1100.confirm(case, flags), emulated=False)
             self.errors -= 1
             return outcome if self.errors < 0 else replace(outcome, verdict=Verdict.MISMATCH, run=0)
