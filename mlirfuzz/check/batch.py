@@ -152,7 +152,7 @@ class Compiler:
         """The source, and the case that each of its lines belongs to."""
         source, owners = "", []
         for name, group in functions.items():
-            programs = [case.program for case in group if case.program]
+            programs = [case.known_program for case in group]
             text, numbers = render_together(programs, lacking_spellings(self.iree), name)
             source += text
             owners += [None if number is None else group[number] for number in numbers]

@@ -110,9 +110,10 @@ class Checker:
                 started = time.monotonic()
                 found = self._run(built, function, self.devices(flags))
                 failed = [x for n, x in enumerate(group) if not found or found[n].verdict.is_bug]
-                if failed and len(group) > 1 and company is not None:
+                failed_together = bool(failed) and len(group) > 1
+                if failed_together and company is not None:
                     company.update(dict.fromkeys(failed, group))
-                if not found or (failed and len(group) > 1 and self._has_guards(flags)):
+                if not found or (failed_together and self._has_guards(flags)):
                     again += group
                     continue
                 seconds = built.seconds + (time.monotonic() - started) / len(group)

@@ -131,8 +131,10 @@ class _Shrinker:
 
         With zeros only stale memory would make it wrong, and the process of a `repro.sh` has none.
         """
-        now = self.checker.confirm(self.case_of(self.best), self.flags)
-        return Verdict.FLAKY in (self.original.verdict, now.verdict)
+        return (
+            self.original.verdict is Verdict.FLAKY
+            or self.checker.confirm(self.case_of(self.best), self.flags).verdict is Verdict.FLAKY
+        )
 
     def case_of(self, subject: Subject) -> Case:
         if self.original.failed_to_compile:  # Values that will test the fix.
