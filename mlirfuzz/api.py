@@ -8,21 +8,21 @@ from typing import TypeAlias
 from mlirfuzz.campaign import sweep as sweeping
 from mlirfuzz.campaign.checkers import kept_checker
 from mlirfuzz.campaign.cluster import workers_for
-from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.run_folder import new_folder, open_run
 from mlirfuzz.campaign.settings import Words, settings_given, words
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.check.case import Case
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.load import Given, load_case
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.reduce import shrink as shrinking
 from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.findings import Finding
 
 __all__ = [
     "Case",

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from mlirfuzz.campaign.corpus import Change, replay_entry
+from mlirfuzz.cases.folder import read_record
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
-from mlirfuzz.check.folder import read_record
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.corpus import Change, replay_entry
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -4,7 +4,7 @@ from hypothesis import note
 from hypothesis import strategies as st
 
 from mlirfuzz.campaign.settings import Words, words
-from mlirfuzz.check.case import Case, draw_case
+from mlirfuzz.cases.case import Case, draw_case
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.toolchain.probe import lacking_spellings

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from mlirfuzz.check.case import draw_case
+from mlirfuzz.cases.case import draw_case
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import NAMED_OPS

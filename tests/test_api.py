@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from mlirfuzz import api
-from mlirfuzz.check.folder import write_folder
+from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.strategies import programs
 from tests.programs import case, doubles, matmul
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from mlirfuzz.campaign.corpus import entries, recorded_verdict
+from mlirfuzz.cases.folder import Record
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import Record
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree, release_order
+from mlirfuzz.triage.corpus import entries, recorded_verdict
 
 _CORPUS = Path(__file__).parents[1] / "corpus/bugs"
 

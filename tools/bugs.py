@@ -25,10 +25,9 @@ from metered_sweep import metered, sweep_here
 
 from mlirfuzz.campaign.campaign import prepare
 from mlirfuzz.campaign.settings import Settings
-from mlirfuzz.campaign.traits import KINDS, Traits, traits
 from mlirfuzz.campaign.work import Piece
-from mlirfuzz.check.case import Case, draw_case
-from mlirfuzz.check.outcome import Outcome
+from mlirfuzz.cases.case import Case, draw_case
+from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.cli.options import duration
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.generate.sizes import fit
@@ -36,6 +35,7 @@ from mlirfuzz.generate.types import usual_accumulator
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import WINDOWS, Family
+from mlirfuzz.triage.traits import KINDS, Traits, traits
 
 _SUBJECTS = [
     *(f"llvm-cpu@{release}" for release in ("3.0.0", "3.5.0", "3.8.0", "3.10.0")),

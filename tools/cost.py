@@ -15,7 +15,7 @@ from metered_sweep import metered, sweep_here
 
 from mlirfuzz.campaign import work
 from mlirfuzz.campaign.settings import settings_given
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.cli.options import duration
 from mlirfuzz.report.terminal import print_sweep
 

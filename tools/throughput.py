@@ -22,8 +22,8 @@ from typing import Any
 import typer
 from measure import measure, mlirfuzz
 
+from mlirfuzz.cases.header import without_header
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
-from mlirfuzz.check.header import without_header
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import Iree, find_iree

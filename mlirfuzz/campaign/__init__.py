@@ -1,1 +1,1 @@
-"""Many checks: sweeps, their findings, and the corpus."""
+"""Sweeps: the plan, the workers and the run store."""

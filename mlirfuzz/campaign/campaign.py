@@ -9,8 +9,8 @@ import msgspec
 
 from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.settings import Settings, Shard
+from mlirfuzz.cases.supply import open_menu, usual_count
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.supply import open_menu, usual_count
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.catalog import flag_sets

@@ -2,13 +2,13 @@
 
 import threading
 
+from mlirfuzz.bisect.search import Answer, answer
+from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.campaign.campaign import Campaign
 from mlirfuzz.campaign.plan import Plan
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.reduce.search import Answer, answer
 from mlirfuzz.reduce.shrink import Failing
-from mlirfuzz.reduce.trial import try_case
 from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain.releases import Iree
 

@@ -4,19 +4,19 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.campaign.campaign import Campaign
 from mlirfuzz.campaign.checkers import excuse, kept_checker
-from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
 from mlirfuzz.campaign.plan import Plan
-from mlirfuzz.campaign.traits import traits
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.reduce.minimize import minimize
 from mlirfuzz.reduce.shrink import Failing, shrink
-from mlirfuzz.reduce.trial import try_case
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.flags import override
+from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.triage.traits import traits
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.campaign.settings import BLOCK
-from mlirfuzz.check.case import Case, joined
+from mlirfuzz.cases.case import Case, joined
+from mlirfuzz.cases.supply import supply_case, supply_program
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.supply import supply_case, supply_program
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.program.model import Program

@@ -19,14 +19,14 @@ import msgspec
 
 from mlirfuzz.campaign.campaign import Campaign, prepare
 from mlirfuzz.campaign.diagnose import Shrunk
-from mlirfuzz.campaign.evidence import Place, Sighting
-from mlirfuzz.campaign.known import known_bugs
 from mlirfuzz.campaign.settings import Settings
 from mlirfuzz.campaign.store import FILE_NAME, Header, Store
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.campaign.work import Piece, Saved
-from mlirfuzz.check.folder import write_folder
+from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.errors import UserError
+from mlirfuzz.triage.evidence import Place, Sighting
+from mlirfuzz.triage.known import known_bugs
 
 RUNS = Path("mlirfuzz-runs")
 _PARTIAL = ".partial-"

@@ -15,11 +15,11 @@ from typing import TypeAlias, TypeVar
 import msgspec
 
 from mlirfuzz.campaign.diagnose import Shrunk
-from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
 from mlirfuzz.campaign.settings import Settings
 from mlirfuzz.campaign.work import Piece
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.cache import staged
+from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
 
 T = TypeVar("T")
 Known: TypeAlias = dict[str, list[Diagnosis]]

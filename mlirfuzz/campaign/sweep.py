@@ -13,14 +13,14 @@ from typing import Any
 
 from mlirfuzz.campaign.campaign import Campaign
 from mlirfuzz.campaign.diagnose import diagnose
-from mlirfuzz.campaign.evidence import Sighting
 from mlirfuzz.campaign.pool import Workers
 from mlirfuzz.campaign.run_folder import Run
 from mlirfuzz.campaign.settings import BLOCK, Shard
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.campaign.work import check_cases
-from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.check.supply import cases_at_once
+from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.cases.supply import cases_at_once
+from mlirfuzz.triage.evidence import Sighting
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 _SHRINK_SECONDS = 45.0

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mlirfuzz.campaign.diagnose import Shrunk
-from mlirfuzz.campaign.evidence import Place
-from mlirfuzz.campaign.findings import Finding, Findings
 from mlirfuzz.campaign.store import Header, Store
 from mlirfuzz.campaign.work import Piece
-from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.triage.evidence import Place
+from mlirfuzz.triage.findings import Finding, Findings
 
 # Failures that did not repeat are all counted, and the cases of this many are kept.
 _UNCONFIRMED_KEPT = 20

@@ -11,19 +11,19 @@ from statistics import median
 
 from mlirfuzz.campaign.campaign import Campaign
 from mlirfuzz.campaign.checkers import excuse, kept_checker
-from mlirfuzz.campaign.evidence import Place, Sighting
 from mlirfuzz.campaign.plan import Plan
 from mlirfuzz.campaign.settings import BLOCK
-from mlirfuzz.campaign.traits import traits
-from mlirfuzz.check.case import Case, joined
+from mlirfuzz.cases.case import Case, joined
+from mlirfuzz.cases.folder import case_text
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import case_text
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.check.unchanged import Dispatches
 from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.targets.buffers import shape_text
 from mlirfuzz.toolchain.catalog import FlagSet
 from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.triage.evidence import Place, Sighting
+from mlirfuzz.triage.traits import traits
 
 # Enough of a log for its first errors, or for a stack.
 _LOG_CHARACTERS = 20_000

@@ -1,1 +1,1 @@
-"""Cases, and the one way of checking them: batch, compile, run, compare, confirm."""
+"""The one way of checking cases: batch, compile, run, judge, confirm."""

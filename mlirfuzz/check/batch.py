@@ -14,7 +14,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import TypeAlias
 
-from mlirfuzz.check.case import Case
+from mlirfuzz.cases.case import Case
 from mlirfuzz.check.module_sizes import ModuleSizes, split
 from mlirfuzz.program.render import render_together
 from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_rest, compile_source

@@ -8,9 +8,9 @@ from functools import cache
 from itertools import islice, product
 from typing import Self
 
+from mlirfuzz.cases.case import Case, Run
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.batch import CASES_PER_FUNCTION, Compiler, Module, Rejected
-from mlirfuzz.check.case import Case, Run
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import InternalError, UserError
 from mlirfuzz.oracle.compare import compare, differs_by_rounding
 from mlirfuzz.oracle.evaluate import evaluate

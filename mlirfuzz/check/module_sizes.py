@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
 
-from mlirfuzz.check.case import Case
+from mlirfuzz.cases.case import Case
 from mlirfuzz.generate.menu import STORAGE_TYPES
 from mlirfuzz.program.edit import extent_names
 from mlirfuzz.toolchain.diagnostics import Failure

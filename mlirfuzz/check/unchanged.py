@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from mlirfuzz.cases.case import Case
 from mlirfuzz.check.batch import Compiler, Module
-from mlirfuzz.check.case import Case
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.probe import phases
 

@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
+from mlirfuzz.bisect.flags import bisect_flags
+from mlirfuzz.bisect.llvm import LlvmPass
+from mlirfuzz.bisect.releases import Releases, bisect_releases, known_releases, newest_first
 from mlirfuzz.campaign.pool import cores
 from mlirfuzz.campaign.run_folder import new_folder
 from mlirfuzz.campaign.settings import words
+from mlirfuzz.cases.load import Given
+from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
-from mlirfuzz.check.load import Given
-from mlirfuzz.check.outcome import Outcome
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
-from mlirfuzz.reduce.flags import bisect_flags
-from mlirfuzz.reduce.llvm import LlvmPass
-from mlirfuzz.reduce.releases import Releases, bisect_releases, known_releases, newest_first
 from mlirfuzz.report import bisect as report
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data

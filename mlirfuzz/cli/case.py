@@ -7,9 +7,9 @@ import typer
 
 from mlirfuzz.campaign.run_folder import new_folder
 from mlirfuzz.campaign.settings import words
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.load import Given
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.load import Given
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
 from mlirfuzz.reduce.shrink import Failing, shrink

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from mlirfuzz.campaign.corpus import Change, add_entry, record_verdicts, replay
 from mlirfuzz.campaign.pool import cores
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
@@ -14,6 +13,7 @@ from mlirfuzz.report import junit, terminal
 from mlirfuzz.report.data import replay_data
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.corpus import Change, add_entry, record_verdicts, replay
 
 
 def replay_command(

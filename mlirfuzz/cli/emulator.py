@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from mlirfuzz.campaign.cross_check import cross_check
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
@@ -14,6 +13,7 @@ from mlirfuzz.report.cross_check import cross_check_data, print_cross_check
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.cross_check import cross_check
 
 
 def compare_command(

@@ -11,10 +11,10 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from mlirfuzz.check.case import Case
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.load import Given, load_case
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.targets.target import Target

@@ -8,9 +8,9 @@ from functools import cache
 from itertools import chain, islice
 from random import Random
 
-from mlirfuzz.check.case import Case, Run, draw_case
+from mlirfuzz.cases.case import Case, Run, draw_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.generate.realistic import input_sets
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.shapes import is_valid

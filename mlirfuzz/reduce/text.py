@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mlirfuzz.check.header import without_header
+from mlirfuzz.cases.header import without_header
 from mlirfuzz.program.read import Unreadable
 from mlirfuzz.reduce.minimize import minimize
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from rich.text import Text
 
-from mlirfuzz.reduce.flags import FlagBisection
-from mlirfuzz.reduce.releases import ReleaseBisection
-from mlirfuzz.reduce.search import Answer
+from mlirfuzz.bisect.flags import FlagBisection
+from mlirfuzz.bisect.releases import ReleaseBisection
+from mlirfuzz.bisect.search import Answer
 from mlirfuzz.report.data import outcome_data
 from mlirfuzz.report.terminal import OUT, outcome_text
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from rich.text import Text
 
-from mlirfuzz.campaign.cross_check import CrossCheck
 from mlirfuzz.report.data import outcome_data
 from mlirfuzz.report.terminal import OUT, outcome_text
+from mlirfuzz.triage.cross_check import CrossCheck
 
 
 def print_cross_check(results: Sequence[CrossCheck]) -> None:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from mlirfuzz.campaign.corpus import Replayed
-from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.check.case import Case
-from mlirfuzz.check.outcome import Outcome
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.outcome import Outcome
+from mlirfuzz.triage.corpus import Replayed
+from mlirfuzz.triage.findings import Finding
 
 
 def outcome_data(outcome: Outcome) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mlirfuzz.check.arrays import load_array
-from mlirfuzz.check.folder import read_record
-from mlirfuzz.check.header import without_header
-from mlirfuzz.check.load import load_case
+from mlirfuzz.cases.arrays import load_array
+from mlirfuzz.cases.folder import read_record
+from mlirfuzz.cases.header import without_header
+from mlirfuzz.cases.load import load_case
 from mlirfuzz.oracle.compare import Difference, wrong_elements
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.toolchain.flags import Flags

@@ -7,10 +7,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from mlirfuzz.campaign.corpus import Change, Replayed
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.check.outcome import Outcome
+from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.toolchain.cache import staged
+from mlirfuzz.triage.corpus import Change, Replayed
 
 # XML has no way to write these, and a crashing compiler may print anything.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

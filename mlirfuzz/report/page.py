@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.program.templates import TEMPLATES
 from mlirfuzz.report import phrases
 from mlirfuzz.report.exhibit import Exhibit, read_exhibit, tokens
 from mlirfuzz.toolchain.cache import staged
+from mlirfuzz.triage.findings import Finding
 
 # GitHub takes 65,536 characters in an issue.
 _INLINE_CHARACTERS = 40_000

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterator
 
-from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.tally import Tally
+from mlirfuzz.triage.findings import Finding
 
 
 def times(count: int) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.text import Text
 
-from mlirfuzz.check.health import Health
-from mlirfuzz.check.outcome import Outcome
+from mlirfuzz.cases.outcome import Outcome
+from mlirfuzz.doctor import Health
 from mlirfuzz.report.data import outcome_data
 from mlirfuzz.report.terminal import OUT, outcome_text, print_table
 

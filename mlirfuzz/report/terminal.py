@@ -11,13 +11,13 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
-from mlirfuzz.campaign.corpus import Change, Replayed
-from mlirfuzz.campaign.findings import Finding
 from mlirfuzz.campaign.settings import Shard
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.check.case import Case
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.report.phrases import caveats, command, times
+from mlirfuzz.triage.corpus import Change, Replayed
+from mlirfuzz.triage.findings import Finding
 
 # Diagnostics and paths are printed as they are: never read as markup, and never wrapped.
 OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -4,10 +4,10 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.check.case import Case, draw_case
+from mlirfuzz.cases.case import Case, draw_case
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.check.unchanged import Dispatches
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program

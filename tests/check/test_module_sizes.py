@@ -1,4 +1,4 @@
-from mlirfuzz.check.case import Case
+from mlirfuzz.cases.case import Case
 from mlirfuzz.check.module_sizes import CASES_PER_MODULE, ModuleSizes
 from mlirfuzz.program.affine import variable
 from mlirfuzz.toolchain.diagnostics import Cause, Failure

@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from mlirfuzz.check.case import draw_case
+from mlirfuzz.cases.case import draw_case
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.generate.sketch import Sketch

@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from mlirfuzz.check.supply import cases_at_once, open_menu, supply_case, supply_program
+from mlirfuzz.cases.supply import cases_at_once, open_menu, supply_case, supply_program
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems
 from mlirfuzz.generate.problems import Direction, Window

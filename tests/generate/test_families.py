@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
+from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.cases.supply import open_menu, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.check.supply import open_menu, supply_case, supply_program
 from mlirfuzz.program.render import render
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree

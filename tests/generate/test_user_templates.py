@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.check.outcome import Verdict
-from mlirfuzz.check.supply import open_menu, supply_case
+from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.cases.supply import open_menu, supply_case
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.user_templates import read_templates
 

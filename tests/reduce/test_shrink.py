@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from iree.compiler import ir
 
-from mlirfuzz.check.case import draw_case
+from mlirfuzz.cases.case import draw_case
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlirfuzz.check.case import Case, Run
+from mlirfuzz.cases.case import Case, Run
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.render import render
 from mlirfuzz.reduce.shrink import Failing, shrink

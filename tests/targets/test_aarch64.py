@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.load import load_case
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets import aarch64

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.registry import EXAMPLES
 from mlirfuzz.targets.target import CannotRun

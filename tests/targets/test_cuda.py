@@ -2,9 +2,9 @@
 
 import pytest
 
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.targets.target import CannotRun

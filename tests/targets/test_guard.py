@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mlirfuzz.cases.case import Case, Run
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check import batch
-from mlirfuzz.check.case import Case, Run
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import write_folder
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.oracle.evaluate import Expected
 from mlirfuzz.program.read import read
 from mlirfuzz.targets.device import Guard

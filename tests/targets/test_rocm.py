@@ -8,11 +8,10 @@ from random import Random
 import pytest
 
 from mlirfuzz.amdgpu import why_not_emulated
-from mlirfuzz.campaign.cross_check import cross_check
-from mlirfuzz.check.case import draw_case
+from mlirfuzz.cases.case import draw_case
+from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.load import load_case
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.read import read
 from mlirfuzz.report.cross_check import cross_check_data, print_cross_check
@@ -20,6 +19,7 @@ from mlirfuzz.targets.device import Call, Trouble
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.cross_check import cross_check
 from tests.amdgpu.assembler import assemble
 from tests.amdgpu.harness import WAVE32
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.device import Call, Device, Trouble
 from mlirfuzz.targets.registry import find_target

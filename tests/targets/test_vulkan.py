@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mlirfuzz.check.case import Case, Run
+from mlirfuzz.cases.case import Case, Run
+from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.load import load_case
-from mlirfuzz.check.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.read import read

@@ -1,6 +1,6 @@
 import pytest
 
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.toolchain.diagnostics import generalize, is_vague
 
 ISEL = "LLVM ERROR: unable to legalize instruction: {} (in function: main_dispatch_{})"

@@ -8,12 +8,12 @@ from math import prod
 from pathlib import Path
 from typing import TypeVar
 
-from mlirfuzz.check.arrays import MOST_INPUT_ELEMENTS, load_array, parse_array
-from mlirfuzz.check.case import Case, Judge, Run
+from mlirfuzz.cases.arrays import MOST_INPUT_ELEMENTS, load_array, parse_array
+from mlirfuzz.cases.case import Case, Judge, Run
+from mlirfuzz.cases.header import Header, read_header, without_header
+from mlirfuzz.cases.reference import around_given, plain_build
+from mlirfuzz.cases.source import Source, open_source
 from mlirfuzz.check.checker import DEFAULT_TIMEOUT
-from mlirfuzz.check.header import Header, read_header, without_header
-from mlirfuzz.check.reference import around_given, plain_build
-from mlirfuzz.check.source import Source, open_source
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.extents import choose_extents
 from mlirfuzz.generate.realistic import input_sets, typical_inputs

@@ -4,10 +4,10 @@ import shutil
 import numpy as np
 import pytest
 
+from mlirfuzz.cases.folder import read_record, write_folder
+from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import read_record, write_folder
-from mlirfuzz.check.load import load_case
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.registry import find_target

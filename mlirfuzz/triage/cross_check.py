@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from mlirfuzz.bisect.trial import try_case
+from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.load import Given, load_case
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
-from mlirfuzz.reduce.trial import try_case
 from mlirfuzz.toolchain.flags import Flags, override
 
 

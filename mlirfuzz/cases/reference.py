@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlirfuzz.cases.case import Case, Run
+from mlirfuzz.cases.source import Source, conversion_flags
 from mlirfuzz.check.batch import Rejected
-from mlirfuzz.check.case import Case, Run
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.source import Source, conversion_flags
 from mlirfuzz.oracle.evaluate import Expected
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array, DType

@@ -8,7 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from mlirfuzz.campaign.evidence import (
+from mlirfuzz.cases.outcome import Outcome
+from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.triage.evidence import (
     Diagnosis,
     Place,
     Sighting,
@@ -17,9 +19,7 @@ from mlirfuzz.campaign.evidence import (
     recognizes,
     same_bug,
 )
-from mlirfuzz.campaign.traits import FORMS, KINDS, SIZES, Traits
-from mlirfuzz.check.outcome import Outcome
-from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.triage.traits import FORMS, KINDS, SIZES, Traits
 
 # Of the unlike sightings that one diagnosis explains, those with these numbers are shrunk too, in
 # case another bug looks the same. The gaps grow, so that a common bug soon costs nothing more.

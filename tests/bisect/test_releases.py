@@ -2,10 +2,10 @@
 
 import pytest
 
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.bisect.releases import bisect_releases, known_releases, newest_first
+from mlirfuzz.bisect.search import Answer
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.program.render import render
-from mlirfuzz.reduce.releases import bisect_releases, known_releases, newest_first
-from mlirfuzz.reduce.search import Answer
 from tests.programs import CRASH, doubles, matmul, when
 
 OUTCOMES = {

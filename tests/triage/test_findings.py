@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
-from mlirfuzz.campaign.findings import Findings
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.triage.findings import Findings
 
 WRONG = Outcome(Verdict.MISMATCH, run=0)
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mlirfuzz.check.case import Case
+from mlirfuzz.bisect.search import Answer, answer, outward
+from mlirfuzz.bisect.trial import Trials, try_case
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
-from mlirfuzz.reduce.search import Answer, answer, outward
 from mlirfuzz.reduce.shrink import Failing
-from mlirfuzz.reduce.trial import Trials, try_case
 from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.probe import refusal

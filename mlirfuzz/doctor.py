@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from random import Random
 
-from mlirfuzz.check.case import Case, draw_case
+from mlirfuzz.cases.case import Case, draw_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType

@@ -6,11 +6,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from mlirfuzz.check.arrays import save_array
-from mlirfuzz.check.case import Case
+from mlirfuzz.cases.arrays import save_array
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.header import without_header, write_header
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.header import without_header, write_header
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.templates import TEMPLATES

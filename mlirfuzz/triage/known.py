@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from mlirfuzz.campaign.corpus import entries, recorded_verdict
-from mlirfuzz.campaign.evidence import Diagnosis
 from mlirfuzz.campaign.store import FILE_NAME, Known, Store
-from mlirfuzz.campaign.traits import traits
+from mlirfuzz.cases.folder import Record
+from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import Record
-from mlirfuzz.check.load import load_case
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import Iree
+from mlirfuzz.triage.corpus import entries, recorded_verdict
+from mlirfuzz.triage.evidence import Diagnosis
+from mlirfuzz.triage.traits import traits
 
 
 def known_bugs(folders: Iterable[str], iree: Iree) -> Known:

@@ -5,14 +5,14 @@
 
 from pathlib import Path
 
-from mlirfuzz.campaign.evidence import Diagnosis, Place, Sighting
-from mlirfuzz.campaign.findings import Findings
-from mlirfuzz.campaign.traits import traits
-from mlirfuzz.check.header import read_header
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.header import read_header
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.program.read import read
 from mlirfuzz.toolchain.diagnostics import Cause, diagnose
 from mlirfuzz.toolchain.process import Finished
+from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.triage.findings import Findings
+from mlirfuzz.triage.traits import traits
 
 LOGS = sorted(Path(__file__).parent.glob("logs/*/*.log"))
 VERDICTS = {Cause.ERROR: Verdict.COMPILE_ERROR, Cause.CRASH: Verdict.COMPILE_CRASH}

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from mlirfuzz.check.case import Case, Judge, draw_case
-from mlirfuzz.check.load import Given, load_case
+from mlirfuzz.cases.case import Case, Judge, draw_case
+from mlirfuzz.cases.load import Given, load_case
 from mlirfuzz.check.module_sizes import CASES_PER_MODULE
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems

@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mlirfuzz.campaign.corpus import Change, Replayed, entries, recorded_verdict
-from mlirfuzz.check.folder import Record, read_record, write_folder
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.folder import Record, read_record, write_folder
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.toolchain.probe import lacking_spellings
+from mlirfuzz.triage.corpus import Change, Replayed, entries, recorded_verdict
 from tests.programs import case, doubles, matmul
 
 CORPUS = Path(__file__).parents[2] / "corpus"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from enum import StrEnum
 
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Outcome, Verdict
 
 
 class Answer(StrEnum):

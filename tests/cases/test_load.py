@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from mlirfuzz.check.case import Judge
-from mlirfuzz.check.load import Given, load_case
-from mlirfuzz.check.outcome import Verdict
+from mlirfuzz.cases.case import Judge
+from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.render import render
 from tests.programs import doubles, matmul

@@ -8,10 +8,10 @@ or a message that many bugs end in, is told only by what it needs.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mlirfuzz.campaign.traits import ARITHMETIC, DTYPES, KINDS, NARROW_FLOATS, SIZES, Traits
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.toolchain.diagnostics import is_vague
 from mlirfuzz.toolchain.flags import Flags, flag_name
+from mlirfuzz.triage.traits import ARITHMETIC, DTYPES, KINDS, NARROW_FLOATS, SIZES, Traits
 
 # The share of their cures that two wrong results must have in common to be one bug.
 _LIKE_CURES = 0.5

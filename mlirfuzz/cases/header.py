@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mlirfuzz.check.arrays import format_array
+from mlirfuzz.cases.arrays import format_array
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.templates import TEMPLATES

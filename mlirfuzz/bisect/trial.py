@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from queue import SimpleQueue
 
-from mlirfuzz.check.case import Case
+from mlirfuzz.bisect.search import Answer, answer
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.reduce.minimize import minimize
-from mlirfuzz.reduce.search import Answer, answer
 from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.probe import refusal

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from mlirfuzz.check.case import Case
+from mlirfuzz.bisect.llvm import LlvmPass, blame_llvm_pass
+from mlirfuzz.bisect.search import Answer
+from mlirfuzz.bisect.trial import Trials, try_case
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.outcome import Outcome, Verdict
-from mlirfuzz.reduce.llvm import LlvmPass, blame_llvm_pass
-from mlirfuzz.reduce.search import Answer
 from mlirfuzz.reduce.shrink import Failing
-from mlirfuzz.reduce.trial import Trials, try_case
 from mlirfuzz.toolchain.catalog import FlagSet, flag_sets
 from mlirfuzz.toolchain.flags import Flags, flag_name, override
 from mlirfuzz.toolchain.probe import respell

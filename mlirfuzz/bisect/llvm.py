@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from mlirfuzz.reduce.search import Answer, narrow
-from mlirfuzz.reduce.trial import Trials
+from mlirfuzz.bisect.search import Answer, narrow
+from mlirfuzz.bisect.trial import Trials
 from mlirfuzz.toolchain.compile import compile_log
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.probe import lacking_spellings

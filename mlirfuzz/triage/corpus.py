@@ -10,11 +10,11 @@ from pathlib import Path
 import msgspec
 
 from mlirfuzz.campaign.pool import local_pool
+from mlirfuzz.cases.folder import Record, read_record, write_record
+from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.folder import Record, read_record, write_record
-from mlirfuzz.check.load import Given, load_case
 from mlirfuzz.check.module_sizes import CASES_PER_MODULE
-from mlirfuzz.check.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.targets.target import Target

@@ -3,13 +3,13 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.campaign.traits import traits
-from mlirfuzz.check.supply import open_menu
+from mlirfuzz.cases.supply import open_menu
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.edit import side_by_side
 from mlirfuzz.program.model import Structured
 from mlirfuzz.program.named import Family
+from mlirfuzz.triage.traits import traits
 from tests.programs import conv, matmul
 
 

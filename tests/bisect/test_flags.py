@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from mlirfuzz.check.outcome import Outcome, Verdict
+from mlirfuzz.bisect import trial
+from mlirfuzz.bisect.flags import bisect_flags
+from mlirfuzz.bisect.search import Answer, narrow
+from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.program.render import render
-from mlirfuzz.reduce import trial
-from mlirfuzz.reduce.flags import bisect_flags
-from mlirfuzz.reduce.search import Answer, narrow
 from mlirfuzz.report.bisect import print_flags
 from tests.programs import case, doubles, matmul
 

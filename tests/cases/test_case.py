@@ -2,8 +2,8 @@ from random import Random
 
 import numpy as np
 
-from mlirfuzz.check.case import joined
-from mlirfuzz.check.supply import open_menu, supply_case
+from mlirfuzz.cases.case import joined
+from mlirfuzz.cases.supply import open_menu, supply_case
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.program.edit import extent_names
 from mlirfuzz.program.shapes import extents_of, is_valid

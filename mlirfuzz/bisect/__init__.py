@@ -1,0 +1,1 @@
+"""Finding the flag, the pass or the release at fault."""

@@ -1,0 +1,1 @@
+"""The kinds of case, their folders, and opening the files of users."""
