@@ -11,8 +11,8 @@ instruction tables in `isa`.
 
 from mlirfuzz.amdgpu.chips import why_not_emulated
 from mlirfuzz.amdgpu.dispatch import WaveOrder
-from mlirfuzz.amdgpu.faults import Fault, FaultKind
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind
 from mlirfuzz.amdgpu.hip import EmulatedGpu
 from mlirfuzz.amdgpu.scheduler import Limits
 
-__all__ = ["EmulatedGpu", "Fault", "FaultKind", "Limits", "WaveOrder", "why_not_emulated"]
+__all__ = ["EmulatedGpu", "GpuFault", "GpuFaultKind", "Limits", "WaveOrder", "why_not_emulated"]

@@ -5,7 +5,7 @@ from functools import cache
 
 from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.disassembler import MAX_INSTRUCTION_BYTES, Disassembler
-from mlirfuzz.amdgpu.faults import Fault, FaultKind, unsupported
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 from mlirfuzz.amdgpu.isa import control
 from mlirfuzz.amdgpu.isa.assembly import parse
 from mlirfuzz.amdgpu.isa.translate import translate
@@ -57,7 +57,7 @@ class _Decoder:
         text, size = self._disassembler.first_instruction(code)
         try:
             found = known[code[:size]] = self._interpret(text, size)
-        except Fault as fault:
+        except GpuFault as fault:
             fault.details.append(text)
             raise
         return found
@@ -99,7 +99,7 @@ class Code:
     def _instruction(self, address: int) -> Decoded:
         offset = address - self.start
         if not 0 <= offset < len(self._image):
-            raise Fault(FaultKind.OUT_OF_BOUNDS, "jump outside the code object")
+            raise GpuFault(GpuFaultKind.OUT_OF_BOUNDS, "jump outside the code object")
         return self._decoder.decode(self._image[offset : offset + MAX_INSTRUCTION_BYTES])
 
     def _decode_block(self, address: int) -> Block:

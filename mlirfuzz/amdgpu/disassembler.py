@@ -7,7 +7,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from mlirfuzz.amdgpu.faults import Fault, FaultKind, unsupported
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 
 MAX_INSTRUCTION_BYTES = 12
 
@@ -58,7 +58,9 @@ class Disassembler:
             size = self._decode(self._context, spelling, len(code), 0, self._text, len(self._text))
             if size:
                 return self._text.value.decode().strip(), size
-        raise Fault(FaultKind.UNSUPPORTED, "an encoding that LLVM cannot disassemble", code.hex())
+        raise GpuFault(
+            GpuFaultKind.UNSUPPORTED, "an encoding that LLVM cannot disassemble", code.hex()
+        )
 
 
 def _spellings(code: bytes) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 from enum import Enum
 
 
-class FaultKind(Enum):
+class GpuFaultKind(Enum):
     # The kernel is to blame.
     OUT_OF_BOUNDS = "out of bounds"
     TRAP = "trap"
@@ -14,10 +14,10 @@ class FaultKind(Enum):
     INTERNAL = "internal error"
 
 
-class Fault(Exception):
+class GpuFault(Exception):
     """`what` is the same for faults that have one cause; `details` tell them apart."""
 
-    def __init__(self, kind: FaultKind, what: str, *details: str) -> None:
+    def __init__(self, kind: GpuFaultKind, what: str, *details: str) -> None:
         super().__init__(kind, what, *details)
         self.kind = kind
         self.what = what
@@ -27,9 +27,9 @@ class Fault(Exception):
         return "\n".join([f"{self.kind.value}: {self.what}", *self.details])
 
 
-def unsupported(what: str) -> Fault:
-    return Fault(FaultKind.UNSUPPORTED, what)
+def unsupported(what: str) -> GpuFault:
+    return GpuFault(GpuFaultKind.UNSUPPORTED, what)
 
 
-def too_slow() -> Fault:
-    return Fault(FaultKind.TOO_SLOW, "the kernel takes too long to emulate")
+def too_slow() -> GpuFault:
+    return GpuFault(GpuFaultKind.TOO_SLOW, "the kernel takes too long to emulate")

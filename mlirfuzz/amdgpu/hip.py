@@ -18,7 +18,7 @@ from typing import Any
 from mlirfuzz.amdgpu import code_object, dispatch
 from mlirfuzz.amdgpu.code_object import CodeObject, Kernel
 from mlirfuzz.amdgpu.dispatch import Launch, WaveOrder
-from mlirfuzz.amdgpu.faults import Fault, FaultKind, unsupported
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 from mlirfuzz.amdgpu.memory import Memory, Region, host_array
 from mlirfuzz.amdgpu.scheduler import Limits
 from mlirfuzz.amdgpu.stub_library import stub_library
@@ -94,7 +94,7 @@ class EmulatedGpu:
         self.chip = chip
         self.wave_order = WaveOrder.LOCKSTEP
         self.limits = Limits()
-        self._fault: Fault | None = None
+        self._fault: GpuFault | None = None
         self._memory = Memory()
         self._handles = itertools.count(1)
         self._modules: dict[int, CodeObject] = {}
@@ -104,7 +104,7 @@ class EmulatedGpu:
         self._callbacks = self._export()
         os.environ["IREE_HIP_DYLIB_PATH"] = f"file:{self._write_library()}"
 
-    def take_fault(self) -> Fault | None:
+    def take_fault(self) -> GpuFault | None:
         """The first fault since this was last asked."""
         with self._lock:
             fault, self._fault = self._fault, None
@@ -171,13 +171,13 @@ class EmulatedGpu:
         with self._lock:
             try:
                 return function(*arguments) or Status.hipSuccess
-            except Fault as fault:
+            except GpuFault as fault:
                 self._record(fault)
             except Exception as error:
-                self._record(Fault(FaultKind.INTERNAL, repr(error), traceback.format_exc()))
+                self._record(GpuFault(GpuFaultKind.INTERNAL, repr(error), traceback.format_exc()))
             return Status.hipSuccess if function == self._launch else Status.hipErrorUnknown
 
-    def _record(self, fault: Fault) -> None:
+    def _record(self, fault: GpuFault) -> None:
         # The traceback would keep every register of the launch alive.
         self._fault = self._fault or fault.with_traceback(None)
 
@@ -233,7 +233,7 @@ class EmulatedGpu:
         if self._fault is None:
             try:
                 dispatch.run(launch, self._memory, self.wave_order, self.limits)
-            except Fault as fault:
+            except GpuFault as fault:
                 fault.details.append(f"in {kernel.name}")
                 raise
         return Status.hipSuccess

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlirfuzz.amdgpu.faults import Fault, FaultKind
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind
 from mlirfuzz.amdgpu.values import POISON, U8, DType, Value
 
 # IREE promises LLVM that buffers are aligned to 64 bytes, which entitles LLVM to widen a load up
@@ -148,7 +148,7 @@ class Memory:
                 return region, limit
             if (offset := address - region.start) < region.size + _RED_ZONE:
                 detail = f"{size} bytes at offset {offset} of a buffer of {region.size} bytes"
-        raise Fault(FaultKind.OUT_OF_BOUNDS, f"{verb} outside any buffer", detail)
+        raise GpuFault(GpuFaultKind.OUT_OF_BOUNDS, f"{verb} outside any buffer", detail)
 
 
 class Segment(Bytes):
@@ -170,5 +170,5 @@ class Segment(Bytes):
             return np.minimum(offsets, self.size)
         if (last := int(offsets.max())) + size > self.size:
             detail = f"{size} bytes at offset {last} of {self.size}"
-            raise Fault(FaultKind.OUT_OF_BOUNDS, f"store outside {self.name}", detail)
+            raise GpuFault(GpuFaultKind.OUT_OF_BOUNDS, f"store outside {self.name}", detail)
         return offsets

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlirfuzz.amdgpu.decoder import Block, Code
-from mlirfuzz.amdgpu.faults import Fault, FaultKind, too_slow
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, too_slow
 from mlirfuzz.amdgpu.isa.control import Stop
 from mlirfuzz.amdgpu.values import Value
 from mlirfuzz.amdgpu.waves import Waves
@@ -90,7 +90,7 @@ class _Cohort:
         for step, address in zip(block.steps[:count], block.addresses, strict=False):
             try:
                 step(waves)
-            except Fault as fault:
+            except GpuFault as fault:
                 fault.details.append(self.code.describe(address))
                 raise
             except Exception as error:
@@ -100,7 +100,7 @@ class _Cohort:
     def _check_limits(self, out_of_steps: bool) -> None:
         if out_of_steps:
             detail = f"a wave ran more than {self.limits.steps} instructions"
-            raise Fault(FaultKind.STEP_LIMIT, "the kernel does not end", detail)
+            raise GpuFault(GpuFaultKind.STEP_LIMIT, "the kernel does not end", detail)
         if next(self.blocks) % _BLOCKS_PER_CLOCK_READING == 0 and (
             time.process_time() > self.limits.cpu_deadline
             or time.monotonic() > self.limits.deadline

@@ -15,7 +15,7 @@ from mlirfuzz.errors import InternalError, UserError
 from mlirfuzz.oracle.compare import compare, differs_by_rounding
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.targets.device import Call, Device, Fault, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Returned
 from mlirfuzz.targets.runners import Runner
 from mlirfuzz.targets.support import Support, Use, uses_in
 from mlirfuzz.targets.target import CannotRun, Target
@@ -40,10 +40,10 @@ _COMPILE_VERDICTS = {
     Cause.REFUSAL: Verdict.UNSUPPORTED,
 }
 _RUN_VERDICTS = {
-    Trouble.ERROR: Verdict.RUNTIME_ERROR,
-    Trouble.CRASH: Verdict.RUNTIME_CRASH,
-    Trouble.TIMEOUT: Verdict.TIMEOUT,
-    Trouble.UNSUPPORTED: Verdict.UNSUPPORTED,
+    FaultKind.ERROR: Verdict.RUNTIME_ERROR,
+    FaultKind.CRASH: Verdict.RUNTIME_CRASH,
+    FaultKind.TIMEOUT: Verdict.TIMEOUT,
+    FaultKind.UNSUPPORTED: Verdict.UNSUPPORTED,
 }
 
 
@@ -223,7 +223,7 @@ class Checker:
         if outcome.run is None or outcome.guarded or not outcome.verdict.may_be_overrun:
             return outcome
         calls = (self._call_alone(module, outcome.run, x) for x in devices if x.guard)
-        if not any(isinstance(x, Fault) and x.trouble is Trouble.CRASH for x in calls):
+        if not any(isinstance(x, Fault) and x.kind is FaultKind.CRASH for x in calls):
             return outcome
         message = f"{outcome.message} (guard pages show an access outside a buffer)"
         return replace(outcome, guarded=True, message=message)
@@ -277,7 +277,7 @@ def _judge(run: Run, number: int, device: Device, returned: Returned) -> Outcome
         message = re.sub(r"^.*?\.(c|cc|h):\d+: ", "", returned.message.partition("\n")[0])
         return replace(
             failed,
-            verdict=_RUN_VERDICTS[returned.trouble],
+            verdict=_RUN_VERDICTS[returned.kind],
             message=message,
             signature=generalize(message.partition("; while ")[0]),
             log=returned.log or returned.message,
@@ -310,5 +310,5 @@ def _not_run(devices: tuple[Device, ...] | CannotRun) -> Outcome:
     return Outcome(Verdict.COMPILED, f"not run: {reason}")
 
 
-def _fingerprint(returned: Returned) -> Trouble | tuple[bytes, ...]:
-    return returned.trouble if isinstance(returned, Fault) else tuple(x.tobytes() for x in returned)
+def _fingerprint(returned: Returned) -> FaultKind | tuple[bytes, ...]:
+    return returned.kind if isinstance(returned, Fault) else tuple(x.tobytes() for x in returned)

@@ -16,7 +16,7 @@ from iree import runtime
 from mlirfuzz.errors import InternalError
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
-from mlirfuzz.targets.device import Call, Device, Fault, Loaded, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
 from mlirfuzz.targets.guard import GuardedHeap, redirect
 
 _ELEMENT_TYPES = {
@@ -85,10 +85,10 @@ class _Loaded:
             opened = _open(device)
         except _STATUS_ERRORS as error:
             reason = str(error).partition("\n")[0]
-            return Fault(Trouble.UNSUPPORTED, f"cannot open {device.uri}: {reason}")
+            return Fault(FaultKind.UNSUPPORTED, f"cannot open {device.uri}: {reason}")
         returned = self._invoke(opened, device, call)
         damage = opened.heap and opened.heap.damage()
-        return Fault(Trouble.CRASH, damage) if damage else returned
+        return Fault(FaultKind.CRASH, damage) if damage else returned
 
     def _invoke(self, opened: _Opened, device: Device, call: Call) -> Returned:
         try:
@@ -105,9 +105,9 @@ class _Loaded:
                 reads = [_unpack(opened, results, n, call) for n in range(len(results))]
                 return [read() for read in reads]
             except _STATUS_ERRORS as error:
-                return Fault(Trouble.ERROR, str(error))
+                return Fault(FaultKind.ERROR, str(error))
         except _Unrepresentable as error:
-            return Fault(Trouble.UNSUPPORTED, str(error))
+            return Fault(FaultKind.UNSUPPORTED, str(error))
 
 
 def _pack(opened: _Opened, call: Call) -> Any:
@@ -188,7 +188,7 @@ def serve(connection: Connection) -> None:
         try:
             connection.send(device.invoke(partial(loaded.call, device, call), call, seconds))
         except MemoryError:
-            connection.send(Fault(Trouble.ERROR, "out of memory"))
+            connection.send(Fault(FaultKind.ERROR, "out of memory"))
         except Exception:
             connection.send(InternalError(traceback.format_exc()))
 

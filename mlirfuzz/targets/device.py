@@ -10,7 +10,7 @@ from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
 
 
-class Trouble(Enum):
+class FaultKind(Enum):
     ERROR = auto()
     CRASH = auto()
     TIMEOUT = auto()
@@ -22,7 +22,7 @@ class Trouble(Enum):
 class Fault:
     """A call that returned no results."""
 
-    trouble: Trouble
+    kind: FaultKind
     message: str
     log: str = ""
 

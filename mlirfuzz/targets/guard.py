@@ -38,7 +38,7 @@ def redirect(binary: bytes) -> bytes:
 
 
 @dataclass(frozen=True, eq=False)
-class _Block:
+class _Allocation:
     """A buffer's addresses, and the poisoned slack between it and the guard pages."""
 
     start: int
@@ -53,7 +53,7 @@ class GuardedHeap:
     def __init__(self, hal_device: Any, hal_module: Any, guard: Guard) -> None:
         self.hal_device = hal_device
         self.guard = guard
-        self._live: set[_Block] = set()
+        self._live: set[_Allocation] = set()
         self._damage: str | None = None
         # Releases may differ in the arguments that we ignore.
         [convention] = re.findall(r"\((0\w+)\)", repr(hal_module.lookup_function(_ALLOCA)))
@@ -69,16 +69,16 @@ class GuardedHeap:
         data = pages[start : start + size]
         data[: len(contents)] = np.frombuffer(contents, np.uint8)
         address = data.ctypes.data
-        block = _Block(address, address + size, pages[:start], pages[start + size :])
-        self._live.add(block)
-        weakref.finalize(data, self._release, block)
+        allocation = _Allocation(address, address + size, pages[:start], pages[start + size :])
+        self._live.add(allocation)
+        weakref.finalize(data, self._release, allocation)
         capsule, access = data.__dlpack__(), int(runtime.MemoryAccess.ALL)
         return self.hal_device.from_dlpack_capsule(capsule, memory_access=access).get_buffer()
 
     def damage(self) -> str | None:
         """Where something has been written outside a buffer, if anywhere."""
-        for block in list(self._live):
-            self._inspect(block)
+        for allocation in list(self._live):
+            self._inspect(allocation)
         return self._damage
 
     def inspect_padding(self, buffer: Any, size: int) -> None:
@@ -90,7 +90,7 @@ class GuardedHeap:
         if not size:
             return
         start = buffer.map().asarray([size], np.dtype(np.uint8)).ctypes.data
-        if any(block.start <= start < block.end for block in list(self._live)):
+        if any(allocation.start <= start < allocation.end for allocation in list(self._live)):
             padding = ctypes.string_at(start + size, -(start + size) % _ALIGNMENT)
             if padding.strip(_POISON):
                 self._damage = "a write past the end of a result"
@@ -104,12 +104,12 @@ class GuardedHeap:
             fence.signal()
         return buffer.ref
 
-    def _release(self, block: _Block) -> None:
-        self._inspect(block)
-        self._live.remove(block)
+    def _release(self, allocation: _Allocation) -> None:
+        self._inspect(allocation)
+        self._live.remove(allocation)
 
-    def _inspect(self, block: _Block) -> None:
-        for slack, side in (block.before, Guard.BEFORE), (block.after, Guard.AFTER):
+    def _inspect(self, allocation: _Allocation) -> None:
+        for slack, side in (allocation.before, Guard.BEFORE), (allocation.after, Guard.AFTER):
             if slack.tobytes() != _POISON * slack.size:
                 self._damage = side.trespass
 

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any
 
 from mlirfuzz import amdgpu
-from mlirfuzz.amdgpu import FaultKind, WaveOrder
+from mlirfuzz.amdgpu import GpuFaultKind, WaveOrder
 from mlirfuzz.errors import UserError
-from mlirfuzz.targets.device import Call, Device, Fault, Loaded, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
 from mlirfuzz.targets.listing import describe_devices
 from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags
@@ -31,13 +31,16 @@ _CPU_SHARE, _WALL_SHARE = 0.25, 0.85
 # As long as `__init`, so that nothing in the module moves.
 _INITIALIZER = "__boot"
 
-_TROUBLES = {
-    FaultKind.OUT_OF_BOUNDS: (Trouble.CRASH, "{}"),
-    FaultKind.TRAP: (Trouble.CRASH, "{}"),
-    FaultKind.STEP_LIMIT: (Trouble.TIMEOUT, "{}"),
-    FaultKind.UNSUPPORTED: (Trouble.UNSUPPORTED, "the emulator does not support {}"),
-    FaultKind.TOO_SLOW: (Trouble.UNSUPPORTED, "{}; a longer --timeout allows more"),
-    FaultKind.INTERNAL: (Trouble.UNSUPPORTED, "the emulator failed, through no fault of IREE: {}"),
+_FAULTS = {
+    GpuFaultKind.OUT_OF_BOUNDS: (FaultKind.CRASH, "{}"),
+    GpuFaultKind.TRAP: (FaultKind.CRASH, "{}"),
+    GpuFaultKind.STEP_LIMIT: (FaultKind.TIMEOUT, "{}"),
+    GpuFaultKind.UNSUPPORTED: (FaultKind.UNSUPPORTED, "the emulator does not support {}"),
+    GpuFaultKind.TOO_SLOW: (FaultKind.UNSUPPORTED, "{}; a longer --timeout allows more"),
+    GpuFaultKind.INTERNAL: (
+        FaultKind.UNSUPPORTED,
+        "the emulator failed, through no fault of IREE: {}",
+    ),
 }
 
 
@@ -131,8 +134,8 @@ class Emulator(Device):
         returned = run()
         if (fault := gpu.take_fault()) is None:
             return returned
-        trouble, message = _TROUBLES[fault.kind]
-        return Fault(trouble, message.format(fault.what), str(fault))
+        kind, message = _FAULTS[fault.kind]
+        return Fault(kind, message.format(fault.what), str(fault))
 
 
 def _stored(name: str) -> bytes:

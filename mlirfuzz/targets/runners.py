@@ -16,7 +16,7 @@ from mlirfuzz.errors import InternalError, UserError
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
 from mlirfuzz.targets import buffers
-from mlirfuzz.targets.device import Call, Device, Environment, Fault, Returned, Trouble
+from mlirfuzz.targets.device import Call, Device, Environment, Fault, FaultKind, Returned
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.diagnostics import crash_title
 from mlirfuzz.toolchain.releases import Iree
@@ -50,7 +50,7 @@ class Runner:
 
     def _explain(self, fault: Fault, device: Device, call: Call) -> Fault:
         excuse = None
-        if fault.trouble is Trouble.TIMEOUT:
+        if fault.kind is FaultKind.TIMEOUT:
             if device.speed and call.work > device.speed * self.timeout:
                 excuse = "it is too much work for this device; a longer --timeout allows more"
         elif fault.message.startswith("SIGILL") and device.emulated:
@@ -59,7 +59,7 @@ class Runner:
             return replace(fault, message=device.guard.trespass)
         elif opening := _CANNOT_OPEN.search(fault.message):
             excuse = f"cannot open {device.uri}: {opening[1]}"
-        return Fault(Trouble.UNSUPPORTED, excuse, fault.log) if excuse else fault
+        return Fault(FaultKind.UNSUPPORTED, excuse, fault.log) if excuse else fault
 
 
 class BindingsRunner:
@@ -99,7 +99,7 @@ class BindingsRunner:
             returned = InternalError(finished.log) if is_ours else _fault(finished)
         if isinstance(returned, InternalError):
             raise returned
-        if isinstance(returned, Fault) and returned.trouble is not Trouble.UNSUPPORTED:
+        if isinstance(returned, Fault) and returned.kind is not FaultKind.UNSUPPORTED:
             self.reset()
         elif device.software:
             # Two of IREE's threads wait on lavapipe by polling, even when there is no work.
@@ -133,7 +133,7 @@ class BindingsRunner:
 def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: float) -> Returned:
     """Start `iree-run-module` for one call, and pass raw bytes in and out."""
     if call.results is None or any(x.scalar for x in call.results):
-        return Fault(Trouble.UNSUPPORTED, "iree-run-module needs results of known tensor types")
+        return Fault(FaultKind.UNSUPPORTED, "iree-run-module needs results of known tensor types")
     with process.scratch() as folder:
         (folder / "module.vmfb").write_bytes(module)
         command = [*(device.tool or [str(iree.run_module)]), *device.tool_flags]
@@ -146,7 +146,7 @@ def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: f
         if finished.status != 0:
             return _fault(finished)
         if not all(path.exists() for path in outputs):
-            return Fault(Trouble.ERROR, "iree-run-module wrote no results", finished.log)
+            return Fault(FaultKind.ERROR, "iree-run-module wrote no results", finished.log)
         return [_result(x.read_bytes(), t) for x, t in zip(outputs, call.results, strict=True)]
 
 
@@ -171,8 +171,8 @@ def _result(data: bytes, type_: Type) -> Array:
 
 def _fault(finished: process.Finished) -> Fault:
     if finished.status is None:
-        return Fault(Trouble.TIMEOUT, "the module did not finish in time", finished.log)
+        return Fault(FaultKind.TIMEOUT, "the module did not finish in time", finished.log)
     if finished.signal:
-        return Fault(Trouble.CRASH, crash_title(finished), finished.log)
+        return Fault(FaultKind.CRASH, crash_title(finished), finished.log)
     lines = [x for x in finished.log.splitlines() if x.strip() and not re.match("EXEC @", x)]
-    return Fault(Trouble.ERROR, lines[0] if lines else f"status {finished.status}", finished.log)
+    return Fault(FaultKind.ERROR, lines[0] if lines else f"status {finished.status}", finished.log)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mlirfuzz.amdgpu import Fault, FaultKind, WaveOrder, scheduler
+from mlirfuzz.amdgpu import GpuFault, GpuFaultKind, WaveOrder, scheduler
 from tests.amdgpu.harness import CODE_START, WAVE32, Wave, code_of, launch
 
 any_order = pytest.mark.parametrize("order", WaveOrder)
@@ -136,19 +136,19 @@ def test_a_barrier_does_not_wait_for_waves_that_have_ended(order):
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("again: s_branch again", FaultKind.STEP_LIMIT),
-        ("again: s_barrier\ns_cmp_eq_u32 s2, 1\ns_cbranch_scc1 again", FaultKind.STEP_LIMIT),
-        ("s_trap 2", FaultKind.TRAP),
-        ("s_setpc_b64 s[20:21]", FaultKind.OUT_OF_BOUNDS),
+        ("again: s_branch again", GpuFaultKind.STEP_LIMIT),
+        ("again: s_barrier\ns_cmp_eq_u32 s2, 1\ns_cbranch_scc1 again", GpuFaultKind.STEP_LIMIT),
+        ("s_trap 2", GpuFaultKind.TRAP),
+        ("s_setpc_b64 s[20:21]", GpuFaultKind.OUT_OF_BOUNDS),
     ],
 )
 def test_a_kernel_that_goes_astray_is_stopped(text, kind):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(GpuFault) as caught:
         launch(text, np.uint32([0]), grid=(2, 1, 1), steps=1000)
     assert caught.value.kind is kind
 
 
 def test_running_out_of_time_is_not_blamed_on_the_kernel():
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(GpuFault) as caught:
         scheduler.run([Wave().waves], code_of("", WAVE32), CODE_START, scheduler.Limits(deadline=0))
-    assert caught.value.kind is FaultKind.TOO_SLOW
+    assert caught.value.kind is GpuFaultKind.TOO_SLOW

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from mlirfuzz.amdgpu import Fault, FaultKind
+from mlirfuzz.amdgpu import GpuFault, GpuFaultKind
 from mlirfuzz.amdgpu.disassembler import Disassembler
 from mlirfuzz.amdgpu.isa import scalar, vector
 from tests.amdgpu.assembler import assemble
@@ -70,9 +70,9 @@ def test_dual_issue_reads_before_it_writes():
     ],
 )
 def test_anything_unknown_is_refused_by_name(line, named):
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(GpuFault) as caught:
         Wave().run(line)
-    assert (caught.value.kind, caught.value.what) == (FaultKind.UNSUPPORTED, named)
+    assert (caught.value.kind, caught.value.what) == (GpuFaultKind.UNSUPPORTED, named)
 
 
 def test_unknown_code_that_is_never_reached_does_no_harm():

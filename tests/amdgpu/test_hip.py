@@ -7,7 +7,7 @@ import iree.compiler
 import numpy as np
 import pytest
 
-from mlirfuzz.amdgpu import EmulatedGpu, FaultKind, code_object, dispatch
+from mlirfuzz.amdgpu import EmulatedGpu, GpuFaultKind, code_object, dispatch
 
 SIZE = 64
 NEGATE = f"""
@@ -79,7 +79,7 @@ def test_a_fault_is_kept_from_the_driver_and_reported_once(client):
     assert client.launch(source, client.upload(VALUES[1:])) == 0
     assert client.launch(source, result) == 0
     fault = client.gpu.take_fault()
-    assert fault.kind is FaultKind.OUT_OF_BOUNDS
+    assert fault.kind is GpuFaultKind.OUT_OF_BOUNDS
     assert "in negate_dispatch_0" in str(fault)
     assert (client.download(result) == VALUES).all()
     assert client.gpu.take_fault() is None
@@ -89,7 +89,7 @@ def test_freed_memory_is_out_of_bounds(client):
     source, result = client.upload(VALUES), client.upload(VALUES)
     client.hip.hipFree(source)
     client.launch(source, result)
-    assert client.gpu.take_fault().kind is FaultKind.OUT_OF_BOUNDS
+    assert client.gpu.take_fault().kind is GpuFaultKind.OUT_OF_BOUNDS
 
 
 def test_fresh_memory_is_poisoned(client):
@@ -108,7 +108,7 @@ def test_registered_host_memory_is_used_in_place(client):
 def test_a_bug_in_the_emulator_is_its_own_kind_of_fault(client, monkeypatch):
     monkeypatch.setattr(dispatch, "run", lambda *arguments: 1 / 0)
     client.launch(client.upload(VALUES), client.upload(VALUES))
-    assert client.gpu.take_fault().kind is FaultKind.INTERNAL
+    assert client.gpu.take_fault().kind is GpuFaultKind.INTERNAL
 
 
 def test_a_launch_that_hardware_would_refuse_is_an_error(client):

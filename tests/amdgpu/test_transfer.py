@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mlirfuzz.amdgpu import Fault, FaultKind
+from mlirfuzz.amdgpu import GpuFault, GpuFaultKind
 from mlirfuzz.amdgpu.values import POISON
 from tests.amdgpu.harness import CDNA3, WAVE32, Wave
 
@@ -83,9 +83,9 @@ def test_lanes_of_one_instruction_may_reach_different_buffers():
 )
 def test_a_stray_access_is_reported_with_its_instruction(line, what):
     wave, _ = wave_with(np.zeros(10, np.uint8), v0=0)
-    with pytest.raises(Fault) as caught:
+    with pytest.raises(GpuFault) as caught:
         wave.run(line)
-    assert (caught.value.kind, caught.value.what) == (FaultKind.OUT_OF_BOUNDS, what)
+    assert (caught.value.kind, caught.value.what) == (GpuFaultKind.OUT_OF_BOUNDS, what)
     assert line.split()[0] in str(caught.value)
 
 
@@ -136,13 +136,13 @@ def test_a_buffer_descriptor_can_turn_the_range_check_off():
 
 def test_a_descriptor_that_overstates_its_buffer_does_not_hide_an_overrun():
     wave, _ = wave_with(BYTES, s2=1000, s3=RAW_BUFFER)
-    with pytest.raises(Fault, match="4 bytes at offset 128 of a buffer of 128 bytes"):
+    with pytest.raises(GpuFault, match="4 bytes at offset 128 of a buffer of 128 bytes"):
         wave.run("buffer_store_b32 v0, off, s[0:3], 0 offset:128")
 
 
 def test_a_structured_buffer_is_refused():
     wave = Wave(s0=0, s1=16 << 16, s2=4, s3=RAW_BUFFER)
-    with pytest.raises(Fault, match="unsupported: a buffer descriptor with a stride"):
+    with pytest.raises(GpuFault, match="unsupported: a buffer descriptor with a stride"):
         wave.run("buffer_load_b32 v0, off, s[0:3], 0")
 
 

@@ -15,7 +15,7 @@ from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.read import read
 from mlirfuzz.report.cross_check import cross_check_data, print_cross_check
-from mlirfuzz.targets.device import Call, Trouble
+from mlirfuzz.targets.device import Call, FaultKind
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import find_iree
@@ -122,16 +122,16 @@ def ending_with(line, checker, case):
 
 
 @pytest.mark.parametrize(
-    ("line", "trouble", "message"),
+    ("line", "kind", "message"),
     [
-        ("again: s_branch again", Trouble.TIMEOUT, "the kernel does not end"),
-        ("s_setpc_b64 s[90:91]", Trouble.CRASH, "jump outside the code object"),
-        ("s_sethalt 1", Trouble.UNSUPPORTED, "does not support instruction s_sethalt"),
+        ("again: s_branch again", FaultKind.TIMEOUT, "the kernel does not end"),
+        ("s_setpc_b64 s[90:91]", FaultKind.CRASH, "jump outside the code object"),
+        ("s_sethalt 1", FaultKind.UNSUPPORTED, "does not support instruction s_sethalt"),
     ],
 )
-def test_a_fault_of_the_emulator_becomes_the_right_verdict(gfx1100, conv, line, trouble, message):
+def test_a_fault_of_the_emulator_becomes_the_right_verdict(gfx1100, conv, line, kind, message):
     fault = run_once(gfx1100, ending_with(line, gfx1100, conv), conv)
-    assert fault.trouble is trouble
+    assert fault.kind is kind
     assert message in fault.message
     assert gfx1100.confirm(conv, ()).verdict is Verdict.PASS
 

@@ -5,7 +5,7 @@ import pytest
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.targets.device import Call, Device, Trouble
+from mlirfuzz.targets.device import Call, Device, FaultKind
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.targets.runners import Runner
 from mlirfuzz.targets.support import Use
@@ -40,7 +40,7 @@ def test_a_compiler_that_fails_on_everything_lacks_no_type(planted):
     assert checker.support.lacking([Use(DType.I8)], checker.target_flags) is None
 
 
-@pytest.mark.parametrize(("work", "trouble"), [(1, Trouble.TIMEOUT), (10**9, Trouble.UNSUPPORTED)])
-def test_a_slow_device_is_not_blamed_for_a_large_case(iree, work, trouble):
+@pytest.mark.parametrize(("work", "kind"), [(1, FaultKind.TIMEOUT), (10**9, FaultKind.UNSUPPORTED)])
+def test_a_slow_device_is_not_blamed_for_a_large_case(iree, work, kind):
     hangs = Device("local-sync", tool=("sh", "-c", "sleep 60"), speed=1e6)
-    assert Runner(iree, 0.1).call(b"", hangs, Call("main", (), (), work)).trouble is trouble
+    assert Runner(iree, 0.1).call(b"", hangs, Call("main", (), (), work)).kind is kind

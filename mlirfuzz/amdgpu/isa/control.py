@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mlirfuzz.amdgpu.faults import Fault, FaultKind
+from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import Reader, reader, writer
 from mlirfuzz.amdgpu.isa.scalar import signed_16
@@ -71,7 +71,7 @@ def _indirect(link: str, target: str | None) -> Jump:
 
 
 def _trap(waves: Waves, following: int) -> Stop:
-    raise Fault(FaultKind.TRAP, "the kernel executed s_trap")
+    raise GpuFault(GpuFaultKind.TRAP, "the kernel executed s_trap")
 
 
 JUMPS: dict[str, Callable[[Instruction], Jump]] = {

@@ -58,7 +58,7 @@ class Register:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class SourceOperand:
     """An operand with the modifiers that are written around it."""
 
     text: str
@@ -84,7 +84,7 @@ def register_index(text: str) -> int:
     return found.index
 
 
-def source(text: str) -> Source:
+def source(text: str) -> SourceOperand:
     if text.startswith("sext("):
         return replace(source(text[5:-1]), sign_extended=True)
     if text.startswith("neg("):
@@ -93,7 +93,7 @@ def source(text: str) -> Source:
         return replace(source(text[1:]), negated=True)
     if text.startswith("|"):
         return replace(source(text[1:-1]), absolute=True)
-    return Source(text)
+    return SourceOperand(text)
 
 
 def constant(text: str, dtype: DType) -> Value:
@@ -160,7 +160,7 @@ def _plain_reader(text: str, dtype: DType, high: bool) -> Reader:
     return lambda waves: join(low(waves), upper(waves)).view(dtype)
 
 
-def with_signs(read: Reader, operand: Source, dtype: DType) -> Reader:
+def with_signs(read: Reader, operand: SourceOperand, dtype: DType) -> Reader:
     """Applies `|x|` and `-x`, which act on the sign bit whatever the type."""
     if not (operand.absolute or operand.negated):
         return read

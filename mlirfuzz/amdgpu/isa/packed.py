@@ -10,7 +10,7 @@ from mlirfuzz.amdgpu.isa import vector
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import (
     Reader,
-    Source,
+    SourceOperand,
     reader,
     register,
     with_signs,
@@ -48,7 +48,7 @@ def _half_reader(text: str, dtype: DType, high: int, negated: int) -> Reader:
     else:
         read_word = word_reader(text, dtype, high)
         read = evaluator(lambda word: word.view(dtype), [read_word])
-    return with_signs(read, Source(text, negated=bool(negated)), dtype)
+    return with_signs(read, SourceOperand(text, negated=bool(negated)), dtype)
 
 
 def _half_readers(instruction: Instruction, types: list[DType], half: int) -> list[Reader]:
@@ -156,7 +156,7 @@ def _float_dot(instruction: Instruction) -> Step:
         read for half in (0, 1) for read in _half_readers(instruction, [TYPES[element]] * 2, half)
     ]
     dtype = TYPES[result]
-    sign = Source(addend, negated=bool(instruction.flags("neg_lo", 3)[2]))
+    sign = SourceOperand(addend, negated=bool(instruction.flags("neg_lo", 3)[2]))
     read_addend = with_signs(reader(addend, dtype), sign, dtype)
 
     def evaluate(waves: Waves) -> Value:
