@@ -26,10 +26,16 @@ class Machine:
 
     chip: str
     wave_size: int
+    # Whether matrix and dot instructions make the hardware's rounding errors.
+    inexact: bool = False
 
     @property
     def architecture(self) -> Architecture:
         return ARCHITECTURES[self.chip]
+
+    @property
+    def rounds_as_rdna3(self) -> bool:
+        return self.inexact and self.architecture is Architecture.RDNA3
 
 
 def why_not_emulated(chip: str) -> str | None:

@@ -15,14 +15,16 @@ from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.decoder import Code
 from mlirfuzz.amdgpu.faults import unsupported
 from mlirfuzz.amdgpu.memory import Region, round_up
+from mlirfuzz.amdgpu.waves import KEEPS_SUBNORMALS
 
 ELF_HEADER_SIZE = 64
 
 _METADATA_NOTE = 32
 _RELOCATE_ABSOLUTE, _RELOCATE_RELATIVE = 3, 13
 _DESCRIPTOR = struct.Struct("<3I4xq20x4x2I2H4x")
-# Round to nearest and keep subnormals, in every precision; clamp NaN to 0; follow IEEE 754.
-_FLOAT_MODE_MASK, _FLOAT_MODE = 0xAFF << 12, 0xAF0 << 12
+# Round to nearest in every precision, clamp NaN to 0, follow IEEE 754, and let f16 overflow.
+_FLOAT_MODE_SHIFT = 12
+_FIXED_MODE_MASK, _FIXED_MODE = 0x4A0F, 0xA00
 # Code that expects its arguments in registers starts with a fallback for older firmware.
 _PRELOAD_FALLBACK_SIZE = 256
 
@@ -81,6 +83,8 @@ class Kernel:
     user_sgpr_count: int
     workgroup_id_axes: tuple[int, ...]
     workitem_id_axes: int
+    # The first value of the MODE register.
+    float_mode: int = int(KEEPS_SUBNORMALS)
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ def file_size(header: bytes) -> int:
     return int(table + entry_size * entries)
 
 
-def load(contents: bytes, chip: str) -> CodeObject:
+def load(contents: bytes, chip: str, *, inexact: bool = False) -> CodeObject:
     elf = ELFFile(io.BytesIO(contents))
     segments = list(elf.iter_segments())
     metadata = _metadata(b"".join(s.data() for s in segments if s["p_type"] == "PT_NOTE"))
@@ -115,7 +119,7 @@ def load(contents: bytes, chip: str) -> CodeObject:
 
     offsets = {symbol.name: symbol["st_value"] for symbol in symbols}
     codes = {
-        size: Code(Machine(chip, size), bytes(image), region.start)
+        size: Code(Machine(chip, size, inexact), bytes(image), region.start)
         for size in {kernel.wavefront_size for kernel in metadata.kernels}
     }
     kernels = [
@@ -149,8 +153,9 @@ def _kernel(metadata: _KernelMetadata, code: Code, image: bytearray, descriptor:
     lds_size, scratch_size, argument_size, entry, resources_1, resources_2, properties, preload = (
         _DESCRIPTOR.unpack_from(image, descriptor)
     )
-    if resources_1 & _FLOAT_MODE_MASK != _FLOAT_MODE:
-        raise unsupported("a floating-point mode other than the default")
+    float_mode = resources_1 >> _FLOAT_MODE_SHIFT
+    if float_mode & _FIXED_MODE_MASK != _FIXED_MODE:
+        raise unsupported("a floating-point mode other than rounding to nearest")
     preload_count, preload_first = preload & 0x7F, preload >> 7
     return Kernel(
         name=metadata.name,
@@ -166,4 +171,5 @@ def _kernel(metadata: _KernelMetadata, code: Code, image: bytearray, descriptor:
         user_sgpr_count=resources_2 >> 1 & 0x1F,
         workgroup_id_axes=tuple(axis for axis in range(3) if resources_2 >> 7 + axis & 1),
         workitem_id_axes=1 + (resources_2 >> 11 & 3),
+        float_mode=float_mode & int(KEEPS_SUBNORMALS),
     )

@@ -14,7 +14,7 @@ from mlirfuzz.amdgpu.code_object import Kernel, Property
 from mlirfuzz.amdgpu.faults import too_slow
 from mlirfuzz.amdgpu.memory import Memory, Region, Segment
 from mlirfuzz.amdgpu.values import U32, Value
-from mlirfuzz.amdgpu.waves import EXEC, Storage, Waves
+from mlirfuzz.amdgpu.waves import EXEC, MODE, Storage, Waves
 
 # Workgroups run in rounds, with at most so many lanes in a cohort and bytes of LDS and scratch.
 # More lanes would not fit the processor's cache, and would save next to nothing in interpretation.
@@ -192,6 +192,7 @@ def _start_waves(
         storage = Storage(memory, lds, lds_starts, scratch, lanes * scratch.stride)
         waves = Waves(count, size, storage)
         waves.sgprs.update(enumerate(user_sgprs))
+        waves.sgprs[MODE] = np.uint32(launch.kernel.float_mode)
         _set_positions(waves, launch, groups[group[chosen]], wave[chosen])
         cohorts.append(waves)
     # Code that forgets a barrier tends to let wave 0 prepare, so that goes last.

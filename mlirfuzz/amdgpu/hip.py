@@ -92,6 +92,7 @@ class EmulatedGpu:
 
     def __init__(self, chip: str) -> None:
         self.chip = chip
+        self.inexact = False
         self.wave_order = WaveOrder.LOCKSTEP
         self.limits = Limits()
         self._fault: GpuFault | None = None
@@ -197,7 +198,7 @@ class EmulatedGpu:
 
     def _load_module(self, out: int, image: int) -> None:
         size = code_object.file_size(ctypes.string_at(image, code_object.ELF_HEADER_SIZE))
-        module = code_object.load(ctypes.string_at(image, size), self.chip)
+        module = code_object.load(ctypes.string_at(image, size), self.chip, inexact=self.inexact)
         handle = self._memory.add(module.image)
         self._modules[handle] = module
         self._kernels.update({kernel.entry: kernel for kernel in module.kernels.values()})

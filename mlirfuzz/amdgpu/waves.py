@@ -15,6 +15,9 @@ VCC = 106
 M0 = 124
 EXEC = 126
 SCC = 128
+# Of the MODE register, only the bits that keep subnormals are held.
+MODE = 129
+KEEPS_SUBNORMALS = np.uint32(0xF0)
 # The accumulation registers follow the vector registers.
 FIRST_AGPR = 256
 
@@ -77,7 +80,7 @@ class Waves:
         self.size = size
         self.storage = storage
         self.lane_ids = _LANE_IDS[:size]
-        self.sgprs = Registers({SCC: np.True_})
+        self.sgprs = Registers({SCC: np.True_, MODE: KEEPS_SUBNORMALS})
         self.vgprs = Registers()
         # The lanes that EXEC enables. None stands for all, and spares every write a select.
         self.active: Value | None = None

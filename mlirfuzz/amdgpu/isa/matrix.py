@@ -11,6 +11,7 @@ import numpy as np
 
 from mlirfuzz.amdgpu.faults import unsupported
 from mlirfuzz.amdgpu.isa.assembly import Instruction
+from mlirfuzz.amdgpu.isa.dot_rounding import as_rdna3_rounds
 from mlirfuzz.amdgpu.isa.operands import Reader, constant, register, register_index, word_reader
 from mlirfuzz.amdgpu.isa.packed import element_types, unpack
 from mlirfuzz.amdgpu.values import F64, I32, I64, TYPES, U32, Value, with_field
@@ -74,14 +75,20 @@ def _wmma(instruction: Instruction) -> Step:
     copy = np.arange(copies)[:, None]
     own_rows = 16 * copy + copy + copies * np.arange(rows)
 
-    def step(waves: Waves) -> None:
+    def multiply_add(waves: Waves, addend: Value) -> Value:
+        if instruction.machine.rounds_as_rdna3 and result != "i32":
+            a = read_a(waves)[:, own_rows].repeat(16, axis=1)
+            return as_rdna3_rounds(a, read_b(waves)[:, :, None], addend)
         a = read_a(waves)[:, own_rows].astype(F64)
         b = read_b(waves).astype(F64).reshape(-1, copies, 16, 16)
         product = (b @ a.swapaxes(2, 3)).reshape(*waves.shape, rows)
+        return _accumulate(product, addend, saturate)
+
+    def step(waves: Waves) -> None:
         if not is_narrow:
-            _write(waves, first, _accumulate(product, read_c(waves), saturate))
+            _write(waves, first, multiply_add(waves, read_c(waves)))
             return
-        d = _accumulate(product, read_c(waves)[..., half::2])
+        d = multiply_add(waves, read_c(waves)[..., half::2])
         for row in range(rows):
             waves.vgprs[first + row] = with_field(waves.vgprs[first + row], half, d[..., row])
 

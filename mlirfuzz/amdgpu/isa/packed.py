@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from mlirfuzz.amdgpu.faults import unsupported
-from mlirfuzz.amdgpu.isa import vector
+from mlirfuzz.amdgpu.isa import dot_rounding, vector
 from mlirfuzz.amdgpu.isa.assembly import Instruction
+from mlirfuzz.amdgpu.isa.float_mode import flushing_reader, flushing_result, flushing_writer
 from mlirfuzz.amdgpu.isa.operands import (
     Reader,
     SourceOperand,
@@ -17,9 +18,9 @@ from mlirfuzz.amdgpu.isa.operands import (
     word_reader,
     writer,
 )
-from mlirfuzz.amdgpu.isa.operation import assignment, evaluator, op
+from mlirfuzz.amdgpu.isa.operation import Function, assignment, evaluator, op
 from mlirfuzz.amdgpu.isa.rounding import fma
-from mlirfuzz.amdgpu.values import F16, F32, F64, TYPES, U8, U32, UNSIGNED, DType, Value, join
+from mlirfuzz.amdgpu.values import F16, F32, TYPES, U8, U32, UNSIGNED, DType, Value, join
 from mlirfuzz.amdgpu.waves import Step, Waves
 
 _MODIFIERS = ("op_sel", "op_sel_hi", "neg_lo", "neg_hi", "clamp")
@@ -65,13 +66,18 @@ def _pair(destination: str, low: Reader, high: Reader, dtype: DType) -> Step:
     return assignment([write], evaluator(join, [low, high]))
 
 
+def _in_mode(compute: Function, readers: list[Reader], dtype: DType) -> Reader:
+    flushing = [flushing_reader(read, dtype) for read in readers]
+    return flushing_result(evaluator(compute, flushing), dtype)
+
+
 def _packed(instruction: Instruction) -> Step:
     operation = vector.OPERATIONS[_HALVES[instruction.name]]
     dtype = operation.result_types[0]
     instruction.allow(*(_MODIFIERS if dtype.kind == "f" else ("op_sel", "op_sel_hi", "clamp")))
     compute = vector.clamped(instruction, operation)
     low, high = (
-        evaluator(compute, _half_readers(instruction, operation.source_types, half))
+        _in_mode(compute, _half_readers(instruction, operation.source_types, half), dtype)
         for half in (0, 1)
     )
     return _pair(instruction.operands[0], low, high, dtype)
@@ -90,7 +96,9 @@ def _mixed_fma(instruction: Instruction) -> Step:
     destination, *sources = instruction.operands
     flags = zip(instruction.flags("op_sel_hi", 3), instruction.flags("op_sel", 3), strict=True)
     readers = [
-        reader(text, F16, bool(high)) if is_half else reader(text, F32)
+        flushing_reader(reader(text, F16, bool(high)), F16)
+        if is_half
+        else flushing_reader(reader(text, F32), F32)
         for text, (is_half, high) in zip(sources, flags, strict=True)
     ]
     result = instruction.name[-3:]
@@ -99,6 +107,7 @@ def _mixed_fma(instruction: Instruction) -> Step:
         lambda *values: fma(*(x.astype(F32) for x in values)).astype(TYPES[result], copy=False),
     )
     write = writer(destination, TYPES[result], "mixhi" in instruction.name)
+    write = flushing_writer(write, TYPES[result])
     return assignment([write], evaluator(vector.clamped(instruction, operation), readers))
 
 
@@ -159,9 +168,12 @@ def _float_dot(instruction: Instruction) -> Step:
     sign = SourceOperand(addend, negated=bool(instruction.flags("neg_lo", 3)[2]))
     read_addend = with_signs(reader(addend, dtype), sign, dtype)
 
+    is_inexact = instruction.machine.rounds_as_rdna3
+    dot = dot_rounding.as_rdna3_rounds if is_inexact else dot_rounding.rounded_once
+
     def evaluate(waves: Waves) -> Value:
-        a0, b0, a1, b1 = (read(waves).astype(F64) for read in factors)
-        return np.asarray(a0 * b0 + a1 * b1 + read_addend(waves).astype(F64)).astype(dtype)
+        a0, b0, a1, b1 = np.broadcast_arrays(*(read(waves) for read in factors))
+        return dot(np.stack([a0, a1], axis=-1), np.stack([b0, b1], axis=-1), read_addend(waves))
 
     return assignment([writer(destination, dtype)], evaluate)
 

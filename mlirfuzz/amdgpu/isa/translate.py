@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.faults import unsupported
-from mlirfuzz.amdgpu.isa import lanes, matrix, packed, scalar, transfer, vector
+from mlirfuzz.amdgpu.isa import float_mode, lanes, matrix, packed, scalar, transfer, vector
 from mlirfuzz.amdgpu.isa.assembly import Instruction, parse
 from mlirfuzz.amdgpu.isa.operands import register_index
 from mlirfuzz.amdgpu.waves import Step, Waves
@@ -13,6 +13,7 @@ TRANSLATORS: dict[str, Callable[[Instruction], Step]] = {
     **dict.fromkeys(scalar.OPERATIONS, scalar.translate),
     **dict.fromkeys(vector.OPERATIONS, vector.translate),
     **dict.fromkeys(vector.EXEC_COMPARISONS, vector.translate_exec_comparison),
+    **float_mode.TRANSLATORS,
     **packed.TRANSLATORS,
     **lanes.TRANSLATORS,
     **matrix.TRANSLATORS,

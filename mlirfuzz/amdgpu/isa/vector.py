@@ -6,7 +6,7 @@ import numpy as np
 
 from mlirfuzz.amdgpu.chips import Architecture
 from mlirfuzz.amdgpu.faults import unsupported
-from mlirfuzz.amdgpu.isa import compare, dpp, floating, integer
+from mlirfuzz.amdgpu.isa import compare, dpp, float_mode, floating, integer
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import (
     Reader,
@@ -37,6 +37,9 @@ OPERATIONS = integer.OPERATIONS | floating.OPERATIONS | compare.OPERATIONS
 # Each comparison has a twin that writes EXEC.
 EXEC_COMPARISONS = {name.replace("v_cmp_", "v_cmpx_"): name for name in compare.OPERATIONS}
 
+# These see subnormal sources in every floating-point mode.
+_READ_SUBNORMALS = ("v_cmp_class_", "v_div_fmas_")
+
 # The parts of a register that SDWA can select, as a size in bytes and an index.
 _SELECTIONS = {
     "DWORD": (4, 0),
@@ -53,6 +56,9 @@ def translate(instruction: Instruction) -> Step:
     else:
         instruction.allow("clamp", "op_sel", *(dpp.MODIFIERS if dpp.is_used(instruction) else ()))
         readers, writers = _operands(instruction, operation)
+    if not instruction.name.startswith(_READ_SUBNORMALS):
+        readers = list(map(float_mode.flushing_reader, readers, operation.source_types))
+    writers = list(map(float_mode.flushing_writer, writers, operation.result_types))
     compute = clamped(instruction, operation)
     if dpp.is_used(instruction):
         return dpp.step(instruction, compute, readers, writers)
