@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -19,6 +19,8 @@ from mlirfuzz.toolchain.releases import Iree
 
 EMULATOR = "emulator"
 """The `--device` that leaves a GPU unused."""
+INEXACT_EMULATOR = "inexact-emulator"
+"""The emulator, with the rounding errors of RDNA3's matrix and dot instructions."""
 
 # A wave is taken to loop forever only once it has run long enough to do a call's whole work alone,
 # without optimization and on tiles that are mostly padding.
@@ -65,13 +67,15 @@ class Rocm(Target):
             return CannotRun(f"there is no {chip} here, and {reason}")
         if not iree.packages:
             return CannotRun(f"there is no {chip} here, and emulation needs IREE's Python runtime")
+        inexact = self.device == INEXACT_EMULATOR
+        emulator = Emulator(chip=chip, inexact=inexact, order=WaveOrder.LOCKSTEP)
         return (
-            Emulator(chip=chip, order=WaveOrder.LOCKSTEP),
-            Emulator(chip=chip, order=WaveOrder.STAGGERED, remark="with waves out of step"),
+            emulator,
+            replace(emulator, order=WaveOrder.STAGGERED, remark="with waves out of step"),
         )
 
     def _gpu(self, iree: Iree, chip: str) -> Device | None:
-        if self.device == EMULATOR:
+        if self.device in (EMULATOR, INEXACT_EMULATOR):
             return None
         gpus = list_gpus(iree)
         if self.device is None:
@@ -100,6 +104,7 @@ class Emulator(Device):
 
     uri: str = "hip"
     emulated: bool = True
+    inexact: bool = False
     # Devices that are equal share a loaded module, and with it the decoded instructions.
     order: WaveOrder = field(compare=False)
 
@@ -122,7 +127,7 @@ class Emulator(Device):
 
     def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
         gpu = _emulated_gpu()
-        gpu.chip, gpu.wave_order = self.chip, self.order
+        gpu.chip, gpu.inexact, gpu.wave_order = self.chip, self.inexact, self.order
         gpu.limits = amdgpu.Limits(
             steps=_BASE_STEPS + _STEPS_PER_OPERATION * call.work,
             cpu_deadline=time.process_time() + _CPU_SHARE * seconds,
