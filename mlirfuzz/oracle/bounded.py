@@ -104,6 +104,24 @@ def rounded(x: Bounded, dtype: DType) -> Bounded:
     return undefined_where(overflows, between(value, low, high))
 
 
+def rounded_outward(x: Bounded, dtype: DType) -> Bounded:
+    """Widen bounds to the floats on either side, for a device that may round in any direction."""
+    if x.exact:
+        return x
+
+    def neighbour(bound: Array, side: float) -> Array:
+        near = nearest(bound, dtype)
+        beyond = np.nextafter(near.astype(dtype.numpy), np.array(side, dtype.numpy))
+        return np.where(near > bound if side < 0 else near < bound, beyond.astype(np.float64), near)
+
+    least, greatest = dtype.limits
+    return Bounded(
+        x.value,
+        np.fmin(x.low, neighbour(x.low, least)),
+        np.fmax(x.high, neighbour(x.high, greatest)),
+    )
+
+
 def settle(x: Bounded, dtype: DType) -> Bounded:
     """The bounds of a value that is stored in `dtype`, and so has certainly been rounded."""
     if x.exact or not dtype.is_float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlirfuzz.oracle.evaluate import Expected
+from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.oracle.pattern import describe
 from mlirfuzz.program.dtypes import Array
 

@@ -1,17 +1,20 @@
 """What a program must return for given inputs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 
 from mlirfuzz.oracle import bounded
 from mlirfuzz.oracle.bounded import Bounded
+from mlirfuzz.oracle.exactness import EXACT, Exactness
+from mlirfuzz.oracle.expected import Expected as Expected
+from mlirfuzz.oracle.judge import judge
+from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.oracle.structured import NoReference, evaluate_structured
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import substitute
-from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Extents, Node, Program, Shape
 from mlirfuzz.program.shapes import extents_of
 
@@ -20,30 +23,34 @@ MOST_ELEMENTS = 1 << 25
 MOST_ITERATIONS = 1 << 37
 
 
-@dataclass(frozen=True)
-class Expected:
-    """One result, and how far from it each element may lie. No radius means exactly."""
-
-    value: Array
-    radius: Array | None = None
-
-
-def evaluate(program: Program, inputs: Sequence[Array], *, blas: bool = True) -> list[Expected]:
+def evaluate(
+    program: Program, inputs: Sequence[Array], exactness: Exactness = EXACT, *, blas: bool = True
+) -> list[Expected]:
     """The reference for each result. Without `blas` it is slower, and shares no code with BLAS."""
-    values = enumerate(_each_node(program, inputs, blas=blas))
-    results = {place: value for place, value in values if place in program.results}
-    with np.errstate(all="ignore"):
-        return [_expected(results[x], program.nodes[x].type.dtype) for x in program.results]
+
+    def run(numerics: Numerics) -> list[Bounded]:
+        values = enumerate(_each_node(program, inputs, numerics))
+        results = {index: value for index, value in values if index in program.results}
+        return [results[index] for index in program.results]
+
+    dtypes = [type_.dtype for type_ in program.result_types]
+    return judge(run, dtypes, exactness_for(program, exactness), blas=blas)
 
 
-def evaluate_nodes(
-    program: Program, inputs: Sequence[Array], *, blas: bool = True
-) -> list[Bounded]:
+def exactness_for(program: Program, exactness: Exactness) -> Exactness:
+    """The part of a device's `exactness` that can change what `program` returns."""
+    if exactness == EXACT:
+        return EXACT
+    in_bodies = [step.dtype for step in program.scalar_steps()]
+    return exactness.for_types([*in_bodies, *(node.type.dtype for node in program.nodes)])
+
+
+def evaluate_nodes(program: Program, inputs: Sequence[Array]) -> list[Bounded]:
     """The value of every node."""
-    return list(_each_node(program, inputs, blas=blas))
+    return list(_each_node(program, inputs, BOUNDS))
 
 
-def _each_node(program: Program, inputs: Sequence[Array], *, blas: bool) -> Iterator[Bounded]:
+def _each_node(program: Program, inputs: Sequence[Array], numerics: Numerics) -> Iterator[Bounded]:
     """It lets go of a value after its last use, so that a whole model fits in memory."""
     extents = extents_of(program, [x.shape for x in inputs])
     arguments = iter(inputs)
@@ -61,7 +68,7 @@ def _each_node(program: Program, inputs: Sequence[Array], *, blas: bool) -> Iter
                 case model.Empty():
                     values = [bounded.undefined(node.type.sized(extents), dtype)]
                 case model.Structured():
-                    values = evaluate_structured(node, operands, blas=blas)
+                    values = evaluate_structured(node, operands, numerics)
                 case model.LaterResult():
                     values = [results[node.operands[0]][node.index]]
                 case _:
@@ -82,18 +89,6 @@ def require_affordable(program: Program, extents: Extents) -> None:
             iterations += program.iterations(node, extents)
     if iterations > MOST_ITERATIONS:
         raise NoReference(f"its loops have more than {MOST_ITERATIONS} iterations")
-
-
-def _expected(result: Bounded, dtype: DType) -> Expected:
-    result = bounded.settle(result, dtype)
-    value = np.array(result.value.astype(dtype.numpy), order="C")
-    if result.exact:
-        return Expected(value)
-    centre, low, high = (x.astype(np.float64) for x in (result.value, result.low, result.high))
-    radius = np.where(low < high, np.maximum(high - centre, centre - low), 0)
-    radius = np.where(np.isnan(radius), np.inf, radius)
-    radius = np.where(bounded.is_undefined(result), np.inf, radius)
-    return Expected(value, radius if radius.any() else None)
 
 
 def _movement(node: Node, extents: Extents) -> Callable[..., Array]:

@@ -12,6 +12,7 @@ import numpy as np
 
 from mlirfuzz.oracle.arithmetic import RULES, apply
 from mlirfuzz.oracle.bounded import Bounded, exactly, together, undefined_where, widen
+from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.oracle.sums import Summation
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import coefficient, is_linear, loop_of, substitute, variables
@@ -33,13 +34,15 @@ class NoReference(Exception):
     """The oracle cannot say what this program returns."""
 
 
-def evaluate_structured(op: Structured, operands: list[Bounded], *, blas: bool) -> list[Bounded]:
+def evaluate_structured(
+    op: Structured, operands: list[Bounded], numerics: Numerics = BOUNDS
+) -> list[Bounded]:
     for step in scalar.walk(*op.yields):
         if isinstance(step, Apply) and step.op not in RULES:
             raise NoReference(f"it has no rule for {step.op}")
     sizes = op.loop_sizes([operand.value.shape for operand in operands])
     ranges = [range(substitute(size, {})) for size in sizes]
-    results = _in_parts(op, operands, ranges, blas=blas)
+    results = _in_parts(op, operands, ranges, numerics)
     return [
         _store(op, number, result, operands[op.input_count + number].value.shape)
         for number, result in enumerate(results)
@@ -47,17 +50,17 @@ def evaluate_structured(op: Structured, operands: list[Bounded], *, blas: bool) 
 
 
 def _in_parts(
-    op: Structured, operands: list[Bounded], ranges: list[range], *, blas: bool
+    op: Structured, operands: list[Bounded], ranges: list[range], numerics: Numerics
 ) -> list[Bounded]:
     """Split the longest parallel loop of the largest temporary until that is small enough."""
     largest = max(_temporaries(op), key=lambda loops: prod(len(ranges[n]) for n in loops))
     splittable = [n for n in largest if not op.reductions[n] and len(ranges[n]) > 1]
     if prod(len(ranges[n]) for n in largest) <= _PART_ELEMENTS or not splittable:
-        return _Space(op, operands, ranges).results(blas=blas)
+        return _Space(op, operands, ranges, numerics).results()
     axis = max(splittable, key=lambda n: len(ranges[n]))
     middle = len(ranges[axis]) // 2
     halves = [
-        _in_parts(op, operands, [*ranges[:axis], half, *ranges[axis + 1 :]], blas=blas)
+        _in_parts(op, operands, [*ranges[:axis], half, *ranges[axis + 1 :]], numerics)
         for half in (ranges[axis][:middle], ranges[axis][middle:])
     ]
     return [
@@ -102,13 +105,16 @@ def _reduction(op: Structured, number: int) -> tuple[Apply, list[Scalar]] | None
 class _Space:
     """A box of iterations."""
 
-    def __init__(self, op: Structured, operands: list[Bounded], ranges: list[range]) -> None:
+    def __init__(
+        self, op: Structured, operands: list[Bounded], ranges: list[range], numerics: Numerics
+    ) -> None:
         self.op = op
         self.operands = operands
         self.ranges = ranges
+        self.numerics = numerics
         self.known: dict[Scalar, Bounded] = {}
 
-    def results(self, *, blas: bool) -> list[Bounded]:
+    def results(self) -> list[Bounded]:
         op = self.op
         plain = [_reduction(op, number) for number in range(len(op.yields))]
         inits = [self.element(place) for place in range(op.input_count, len(op.maps))]
@@ -116,11 +122,11 @@ class _Space:
             results = [self.value(step) for step in op.yields]
         elif all(plain):
             pairs = zip(inits, filter(None, plain), strict=True)
-            results = [self.reduce(init, *parts, blas=blas) for init, parts in pairs]
+            results = [self.reduce(init, *parts) for init, parts in pairs]
         else:
             # A compiler may reorder a plain reduction even where its neighbours read along.
             results = [
-                self.reduce(init, *parts, blas=blas) if parts else last
+                self.reduce(init, *parts) if parts else last
                 for init, parts, last in zip(inits, plain, self.in_sequence(inits), strict=True)
             ]
         shape = [
@@ -128,18 +134,18 @@ class _Space:
         ]
         return [result.map(lambda array: np.broadcast_to(array, shape)) for result in results]
 
-    def reduce(self, init: Bounded, combiner: Apply, terms: list[Scalar], *, blas: bool) -> Bounded:
+    def reduce(self, init: Bounded, combiner: Apply, terms: list[Scalar]) -> Bounded:
         values = [self.value(term) for term in terms]
         sizes = [len(loop_range) for loop_range in self.ranges]
         if combiner.op in _SUMS:
-            return Summation(sizes, self.op.reductions, blas=blas)(init, values, combiner.dtype)
+            return Summation(sizes, self.op.reductions, self.numerics)(init, values, combiner.dtype)
         shape = [
             s if r else x
             for s, x, r in zip(sizes, values[0].value.shape, self.op.reductions, strict=True)
         ]
         rest = values[0].map(lambda array: np.broadcast_to(array, shape))
         if combiner.op == "arith.mulf":
-            return Summation(sizes, self.op.reductions, blas=blas).product(
+            return Summation(sizes, self.op.reductions, self.numerics).product(
                 init, rest, combiner.dtype
             )
         for axis in itertools.compress(itertools.count(), self.op.reductions):
@@ -164,7 +170,9 @@ class _Space:
         op, rest, reach = self.op, ranges[axis], 1
         most = max(1, _PART_ELEMENTS // prod(len(r) for n, r in enumerate(ranges) if n != axis))
         while tried := rest[:reach]:
-            space = _Space(op, self.operands, [*ranges[:axis], tried, *ranges[axis + 1 :]])
+            space = _Space(
+                op, self.operands, [*ranges[:axis], tried, *ranges[axis + 1 :]], self.numerics
+            )
             for number, (step, value) in enumerate(zip(op.yields, state, strict=True)):
                 space.known[Element(op.input_count + number, step.dtype)] = value
             after = [space.value(step) for step in op.yields]
@@ -194,7 +202,9 @@ class _Space:
                     self.spread
                 )
             case Apply(args=args):
-                return apply(step, [self.value(arg) for arg in args]).map(self.spread)
+                return apply(step, [self.value(arg) for arg in args], self.numerics).map(
+                    self.spread
+                )
 
     def spread(self, array: Array) -> Array:
         return array if array.ndim else array.reshape([1] * len(self.ranges))

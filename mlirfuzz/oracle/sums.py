@@ -14,6 +14,7 @@ from mlirfuzz.oracle.bounded import (
     undefined_where,
     wrap,
 )
+from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.program.dtypes import Array, DType
 
 
@@ -23,9 +24,11 @@ class Summation:
     An axis has size 1 where an array does not vary along that loop, and in the results.
     """
 
-    def __init__(self, sizes: Sequence[int], reductions: Sequence[bool], *, blas: bool) -> None:
+    def __init__(
+        self, sizes: Sequence[int], reductions: Sequence[bool], numerics: Numerics = BOUNDS
+    ) -> None:
         self.reduced = {axis: size for axis, size in enumerate(sizes) if reductions[axis]}
-        self.blas = blas
+        self.numerics = numerics
 
     def __call__(self, start: Bounded, factors: list[Bounded], dtype: DType) -> Bounded:
         """`start` plus the sum of the products of `factors`."""
@@ -58,7 +61,7 @@ class Summation:
 
     def _integers(self, factors: list[Array]) -> Array:
         bound = prod(max(int(x.max()), -int(x.min())) for x in factors)
-        if self.blas and bound * prod(self.reduced.values()) < 2**53:
+        if self.numerics.blas and bound * prod(self.reduced.values()) < 2**53:
             return self._contract([x.astype(np.float64) for x in factors]).astype(np.int64)
         return self._contract(factors)
 
@@ -107,7 +110,7 @@ class Summation:
         for x in factors:
             arguments += [x.squeeze(), [axis for axis, size in enumerate(x.shape) if size > 1]]
         kept = [axis for axis, size in enumerate(shape) if size > 1 and axis not in self.reduced]
-        total = np.einsum(*arguments, kept, optimize=self.blas and len(factors) > 1)
+        total = np.einsum(*arguments, kept, optimize=self.numerics.blas and len(factors) > 1)
         repeats = prod(size for axis, size in self.reduced.items() if shape[axis] == 1)
         result_shape = [size if axis in kept else 1 for axis, size in enumerate(shape)]
         return np.asarray(total * repeats).reshape(result_shape)

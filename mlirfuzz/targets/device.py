@@ -6,6 +6,7 @@ from enum import Enum, auto
 from math import inf
 from typing import Any, TypeAlias
 
+from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
 
@@ -72,7 +73,8 @@ class Device:
     `tool` is a command to use in place of `iree-run-module`, where no other runner will do. `speed`
     is the fewest loop iterations a second to expect, where a sound module may well time out.
     With `finite_only` it promises nothing about infinities and NaNs. Past `trusted_work`, a wrong
-    result may be its own fault. `environment` is for the process that opens it.
+    result may be its own fault. `environment` is for the process that opens it. `exactness` says
+    which rounding errors its results may have.
 
     The methods run in the runner's child process, where a subclass may hook into them.
     """
@@ -90,6 +92,7 @@ class Device:
     finite_only: bool = False
     trusted_work: float = inf
     environment: Environment = ()
+    exactness: Exactness = EXACT
 
     @property
     def tool_flags(self) -> list[str]:

@@ -10,6 +10,8 @@ from typing import Any
 from mlirfuzz import amdgpu
 from mlirfuzz.amdgpu import GpuFaultKind, WaveOrder
 from mlirfuzz.errors import UserError
+from mlirfuzz.oracle.exactness import EXACT, Exactness
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
 from mlirfuzz.targets.listing import describe_devices
 from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
@@ -56,11 +58,8 @@ class Rocm(Target):
         return ("--iree-hal-target-backends=rocm", f"--iree-rocm-target={self.name}", KEEP_F64)
 
     def devices(self, iree: Iree, flags: Flags) -> tuple[Device, ...] | CannotRun:
-        # Ask the compiler, since flags may name another chip, or a product such as `mi300x`.
-        found = re.search(r'arch = "(gfx\w+)', configure(iree, flags)[1])
-        if not found:
+        if not (chip := _chip(iree, flags)):
             return OTHER_BACK_END
-        chip = found[1]
         if gpu := self._gpu(iree, chip):
             return (gpu,)
         if reason := amdgpu.why_not_emulated(chip):
@@ -68,11 +67,17 @@ class Rocm(Target):
         if not iree.packages:
             return CannotRun(f"there is no {chip} here, and emulation needs IREE's Python runtime")
         inexact = self.device == INEXACT_EMULATOR
-        emulator = Emulator(chip=chip, inexact=inexact, order=WaveOrder.LOCKSTEP)
+        exactness = _exactness(chip) if inexact else EXACT
+        emulator = Emulator(
+            chip=chip, inexact=inexact, exactness=exactness, order=WaveOrder.LOCKSTEP
+        )
         return (
             emulator,
             replace(emulator, order=WaveOrder.STAGGERED, remark="with waves out of step"),
         )
+
+    def hardware_exactness(self, iree: Iree, flags: Flags) -> Exactness:
+        return _exactness(_chip(iree, flags) or self.name)
 
     def _gpu(self, iree: Iree, chip: str) -> Device | None:
         if self.device in (EMULATOR, INEXACT_EMULATOR):
@@ -95,7 +100,24 @@ def list_gpus(iree: Iree) -> list[Device]:
         uri: re.search(r"gpu-arch-name: (\w+)", description)
         for uri, description in describe_devices(iree, "hip").items()
     }
-    return [Device(uri, chip=chip[1] if chip else "unknown chip") for uri, chip in chips.items()]
+    names = {uri: chip[1] if chip else "unknown chip" for uri, chip in chips.items()}
+    return [Device(uri, chip=name, exactness=_exactness(name)) for uri, name in names.items()]
+
+
+def _chip(iree: Iree, flags: Flags) -> str | None:
+    """Ask the compiler, since flags may name another chip, or a product such as `mi300x`."""
+    found = re.search(r'arch = "(gfx\w+)', configure(iree, flags)[1])
+    return found[1] if found else None
+
+
+def _exactness(chip: str) -> Exactness:
+    """From RDNA3 on, WMMA and `v_dot2` are slightly off even on small whole numbers.
+
+    IREE's own matmul tests ask for no exact results on gfx11 and gfx12.
+    """
+    if not re.fullmatch(r"gfx1[12]\d\w", chip):
+        return EXACT
+    return Exactness(frozenset(dtype for dtype in DType if dtype.is_float and dtype.bits <= 16))
 
 
 @dataclass(frozen=True, kw_only=True)

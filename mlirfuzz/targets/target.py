@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.device import Device
 from mlirfuzz.toolchain.flags import Flags
@@ -56,6 +57,10 @@ class Target(ABC):
     @abstractmethod
     def devices(self, iree: Iree, flags: Flags) -> tuple[Device, ...] | CannotRun:
         """The ways to run a module built with all of `flags`, which must give the same results."""
+
+    def hardware_exactness(self, iree: Iree, flags: Flags) -> Exactness:
+        """What real hardware guarantees, which may be less than an emulator of it does."""
+        return EXACT
 
     def rules_out(self, iree: Iree, flags: Flags, dtype: DType) -> bool:
         """Whether it lacks an optional type that the compiler accepts nonetheless."""

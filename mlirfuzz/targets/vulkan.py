@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
+from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets import lavapipe, spinning
 from mlirfuzz.targets.device import Device
@@ -38,6 +39,9 @@ _FEATURES = {
 }
 _DRIVER_VARIABLES = "VK_ICD_FILENAMES", "VK_DRIVER_FILES", "VK_ADD_DRIVER_FILES"
 _SOFTWARE_ITERATIONS_PER_SECOND = 1e6
+# IREE sets no rounding mode in its SPIR-V, and cooperative matrices promise no precision.
+# Lavapipe uses the CPU's arithmetic, and so is exact.
+_GPU_EXACTNESS = Exactness(frozenset({DType.F16, DType.BF16}), open_rounding=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +100,9 @@ class Vulkan(Target):
                 return (_lavapipe(device) if device.vendor == _MESA else device,)
         return CannotRun(devices[0].misfit(attributes) or "")
 
+    def hardware_exactness(self, iree: Iree, flags: Flags) -> Exactness:
+        return _GPU_EXACTNESS
+
     def rules_out(self, iree: Iree, flags: Flags, dtype: DType) -> bool:
         # IREE compiles these all the same, into accesses of whole words that overrun a buffer, or
         # into narrower arithmetic.
@@ -129,6 +136,7 @@ def _device(uri: str, text: str) -> VulkanDevice:
         name=_field(text, "name"),
         software=software,
         speed=_SOFTWARE_ITERATIONS_PER_SECOND if software else None,
+        exactness=EXACT if software else _GPU_EXACTNESS,
         uuid=UUID(_field(text, "device_uuid")),
         vendor=_field(text, "vendor_id"),
         subgroup_size=int(subgroup["size"]),

@@ -16,6 +16,7 @@ from mlirfuzz.oracle import structured
 from mlirfuzz.oracle.bounded import exactly
 from mlirfuzz.oracle.compare import compare, wrong_elements
 from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.oracle.numerics import Numerics
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.oracle.sums import Summation
 from mlirfuzz.program import model
@@ -118,7 +119,7 @@ def test_infinities_and_nans_are_multiplied_before_they_are_added(blas, size):
     for _ in range(300):
         left, right = rng.choice(values, 3), rng.choice(values, size)
         with np.errstate(invalid="ignore"):
-            add_up = Summation([3], [True], blas=blas)
+            add_up = Summation([3], [True], Numerics(blas=blas))
             got = add_up(exactly(np.zeros(1)), [exactly(left), exactly(right)], F32)
             np.testing.assert_array_equal(got.value, (left * right).sum())
 
