@@ -1,8 +1,11 @@
 """Arrays in `.npy` files, and in the notation of `iree-run-module`'s `--input`."""
 
 import re
+from collections.abc import Callable
 from math import prod
 from pathlib import Path
+from tokenize import TokenError
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,6 +13,8 @@ from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.bounded import widen
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
+
+T = TypeVar("T")
 
 MOST_INPUT_ELEMENTS = 1 << 28
 
@@ -24,12 +29,7 @@ def save_array(path: Path, array: Array) -> None:
 
 def load_array(path: Path, dtype: DType | None) -> Array:
     """A `.npy` file as `dtype`, which the IR decides. It must hold that type or its raw bits."""
-    try:
-        array = np.load(path, allow_pickle=False)
-    except (ValueError, EOFError) as error:
-        raise UserError(f"{path} is not a .npy file of numbers") from error
-    if not isinstance(array, np.ndarray):
-        raise UserError(f"{path} is an archive, not one array")
+    array = _map_npy(path)
     array = np.array(array, array.dtype.newbyteorder("="), order="C")
     if dtype is None:  # Integers are signless in IREE.
         signless = array.view(f"i{array.itemsize}") if array.dtype.kind == "u" else array
@@ -40,6 +40,20 @@ def load_array(path: Path, dtype: DType | None) -> Array:
     if array.dtype != dtype.numpy and not (raw and array.itemsize == dtype.numpy.itemsize):
         raise UserError(f"{path} holds {array.dtype}, but the function has {dtype} there")
     return array.view(dtype.numpy)
+
+
+def _map_npy(path: Path) -> Array:
+    """Mapped and not read, so that a header cannot claim more memory than the file has bytes."""
+    with path.open("rb") as file:
+        start = file.read(len(np.lib.format.MAGIC_PREFIX))
+    if start.startswith(b"PK"):
+        raise UserError(f"{path} is an archive such as .npz; save each array with numpy.save")
+    if start != np.lib.format.MAGIC_PREFIX:
+        raise UserError(f"{path} is not a .npy file; give raw bytes with their type: 4xf32=@FILE")
+    try:
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+    except (ValueError, EOFError, OverflowError, SyntaxError, TokenError) as error:
+        raise UserError(f"{path} is cut short or damaged, or holds no numbers: {error}") from error
 
 
 def format_array(array: Array) -> str:
@@ -76,12 +90,34 @@ def _numbers(text: str, shape: tuple[int, ...], dtype: DType) -> Array:
     words = re.findall(r"[^\s,\[\]]+", text)
     if len(words) not in (1, prod(shape)):
         raise UserError(f"{len(words)} values were given for a shape of {list(shape)}")
-    try:
-        if dtype.is_float:
-            values = np.array([float(word) for word in words])
-        else:
-            values = np.array([int(word) % 2**64 for word in words], np.uint64).view(np.int64)
-    except ValueError as error:
-        raise UserError(f"not a value of {dtype}: {str(error).rpartition(': ')[2]}") from error
-    values = values.astype(dtype.numpy)
+    values = _floats(words, dtype) if dtype.is_float else _integers(words, dtype)
     return np.full(shape, values[0]) if len(words) == 1 else values.reshape(shape)
+
+
+def _floats(words: list[str], dtype: DType) -> Array:
+    """Rounded to `dtype`, but never to an infinity or a NaN that was not written."""
+    numbers = np.array([_number(float, word, dtype) for word in words])
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = numbers.astype(dtype.numpy)
+    for index in np.flatnonzero(~np.isfinite(values) & ~np.isnan(numbers)):
+        if "inf" not in words[index].lower() or np.isnan(values[index]):
+            raise UserError(f"{words[index][:40]} is outside the range of {dtype}")
+    return values
+
+
+def _integers(words: list[str], dtype: DType) -> Array:
+    """IREE's integers have no sign, so -1 and 255 are the same i8."""
+    numbers = [_number(int, word, dtype) for word in words]
+    least, most = -(1 << (dtype.bits - 1)), (1 << dtype.bits) - 1
+    for number in numbers:
+        if not least <= number <= most:
+            raise UserError(f"{number} is outside the range of {dtype}, {least} to {most}")
+    bits = np.array([number % 2**64 for number in numbers], np.uint64)
+    return bits.view(np.int64).astype(dtype.numpy)
+
+
+def _number(convert: Callable[[str], T], word: str, dtype: DType) -> T:
+    try:
+        return convert(word)
+    except ValueError as error:
+        raise UserError(f"not a value of {dtype}: '{word[:40]}'") from error

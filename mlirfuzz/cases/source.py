@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
+from mlirfuzz.cases.excerpts import choose, excerpts
+from mlirfuzz.errors import UserError
 from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import Unreadable, read
 from mlirfuzz.targets.target import KEEP_F64
 from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.flags import Flags, flag_name, override
+from mlirfuzz.toolchain.parser import ParserCrashed, in_parser
 from mlirfuzz.toolchain.releases import Iree, find_iree
 
 _INPUT_DIALECTS = re.compile(r"(torch|torch_c|tm_tensor|tosa|stablehlo|vhlo|chlo|ml_program)\.")
@@ -21,12 +25,14 @@ _RETYPING = re.compile(r"--iree-(input|opt)-(de|pro)mote-[\w-]+(=true|=1)?")
 class Source:
     """`text` is what to compile and `linalg` is what to read, which differs if it was `lowered`.
 
-    Without `input_types` nothing is known of the function, and `problem` says why.
+    Without `input_types` nothing is known of the function, and `problem` says why. `timeout` is
+    the time allowed for reading it again.
     """
 
     text: bytes
     linalg: bytes
     function: str
+    timeout: float
     input_types: Sequence[Type] | None = None
     program: Program | None = None
     problem: Unreadable | None = None
@@ -34,14 +40,14 @@ class Source:
     parses: bool = False
 
     def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
-        return read(self.linalg, self.function, shapes)
+        return in_parser(partial(read, self.linalg, self.function, shapes), self.timeout)
 
 
 def open_source(
     text: bytes, function: str | None, iree: Iree | None, flags: Flags, timeout: float
 ) -> Source:
     """Read the text or, failing that, what IREE's input conversion makes of it."""
-    direct = _inspect(text, function)
+    direct, function = _find_ir(text, function, timeout)
     problem = direct.problem
     # Older syntax does not parse, but its own release may print it in a form that does.
     foreign = problem and (direct.input_types is None or _INPUT_DIALECTS.match(problem.op))
@@ -49,7 +55,7 @@ def open_source(
         return direct
     found = []
     for linalg in _lowerings(direct.text, iree, flags, timeout):
-        lowered = _inspect(linalg, function)
+        lowered = _inspect(linalg, function, timeout)
         found.append(replace(lowered, text=direct.text, lowered=True))
         if lowered.program:
             return found[-1]
@@ -64,13 +70,39 @@ def conversion_flags(flags: Flags) -> Flags:
     )
 
 
-def _inspect(text: bytes, function: str | None) -> Source:
-    # Loading MLIR is slow, and commands that read no IR should not wait for it.
+def _find_ir(text: bytes, function: str | None, timeout: float) -> tuple[Source, str | None]:
+    """The piece of the file that has the function, and the function's name if that is given."""
+    found = excerpts(text)
+    if len(found) == 1:
+        return _inspect(found[0].text, function, timeout), function
+    # Separators may also be mere comments in one module, whose functions call each other.
+    try:
+        excerpt, name = choose(found, function)
+    except UserError:
+        if (whole := _inspect(text, function, timeout)).parses:
+            return whole, function
+        raise
+    part = _inspect(excerpt.text, name, timeout)
+    if not part.parses and (whole := _inspect(text, name, timeout)).parses:
+        return whole, name
+    return part, name
+
+
+def _inspect(text: bytes, function: str | None, timeout: float) -> Source:
+    unread = Source(text, text, function or "main", timeout)
+    try:
+        return in_parser(partial(_inspect_in_parser, unread, function), timeout)
+    except ParserCrashed as crash:
+        return replace(unread, problem=Unreadable(str(crash)))
+
+
+def _inspect_in_parser(source: Source, function: str | None) -> Source:
     from mlirfuzz.program.read import checks, functions, module
 
-    source = Source(text, text, function or "main")
     try:
-        parsed = module.parse(text)
+        parsed = module.parse(source.text)
+        if not module.children(parsed.operation):
+            raise UserError("the file holds no IR")
         source = replace(source, parses=True)
         entry = module.entry_point(parsed, function)
         source = replace(source, function=module.symbol_name(entry))

@@ -14,7 +14,7 @@ from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import Expr, loop, substitute, variables
 from mlirfuzz.program.build import identity_map
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.program.model import IndexingMap
+from mlirfuzz.program.model import IndexingMap, Slice
 from mlirfuzz.program.named import WINDOWS, Family, NamedOp
 from mlirfuzz.program.scalar import Apply, Element, Scalar
 
@@ -102,6 +102,11 @@ def vector(sketch: Sketch, size: Expr, dtype: DType) -> int:
 def _padded(sketch: Sketch, op: NamedOp, source: int, term: str, geometry: Geometry) -> int:
     windows = [geometry.windows.get(letter) for letter in term]
     low, high = [x.low if x else 0 for x in windows], [x.high if x else 0 for x in windows]
+    if min(low, default=0) < 0:  # A negative pad, which only a user's shape has, crops the input.
+        skipped, whole = tuple(max(0, -x) for x in low), sketch.type(source)
+        shape = tuple(size - rows for size, rows in zip(whole.shape, skipped, strict=True))
+        cropped = Slice(replace(whole, shape=shape), (source,), skipped, (1,) * len(term))
+        source, low = sketch.add(cropped), [max(0, x) for x in low]
     if not any(low + high):
         return source
     dtype = sketch.type(source).dtype

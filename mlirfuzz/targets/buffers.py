@@ -1,4 +1,4 @@
-"""Arrays as the bytes of a HAL buffer."""
+"""Arrays as the bytes of a HAL buffer, and names as the bytes of a module."""
 
 from collections.abc import Sequence
 from math import prod
@@ -28,6 +28,11 @@ def from_bytes(data: bytes, shape: Sequence[int], dtype: DType) -> Array:
     if dtype is DType.I1:
         return (np.frombuffer(data, np.uint8, prod(shape)) & 1).astype(bool).reshape(shape)
     return np.frombuffer(data, dtype.numpy, prod(shape)).reshape(shape)
+
+
+def stored_string(name: str) -> bytes:
+    """A string as a module's FlatBuffer holds it."""
+    return len(name).to_bytes(4, "little") + name.encode() + b"\0"
 
 
 def shape_text(array: Array) -> str:

@@ -3,11 +3,9 @@
 It uses only the calls that every release of the bindings has.
 """
 
-import sys
 import traceback
 from collections.abc import Callable
 from functools import cache, partial
-from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
 from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
 from mlirfuzz.targets.guard import GuardedHeap, redirect
+from mlirfuzz.toolchain.server import requests
 
 _ELEMENT_TYPES = {
     DType.I1: "BOOL_8",
@@ -94,18 +93,17 @@ class _Loaded:
         try:
             arguments = _pack(opened, call)
             results = runtime.VmVariantList(1)
-            try:
-                if call.fresh or device not in self.contexts:
-                    self.contexts[device] = opened.load(self.binary)
-                module, context = self.contexts[device]
-                if (function := module.lookup_function(call.function)) is None:
-                    raise _Unrepresentable(f"the module exports no function @{call.function}")
-                context.invoke(function, arguments, results)
-                # Every wait on a device is slow, so all copies start before the first is awaited.
-                reads = [_unpack(opened, results, n, call) for n in range(len(results))]
-                return [read() for read in reads]
-            except _STATUS_ERRORS as error:
-                return Fault(FaultKind.ERROR, str(error))
+            if call.fresh or device not in self.contexts:
+                self.contexts[device] = opened.load(self.binary)
+            module, context = self.contexts[device]
+            if (function := module.lookup_function(call.function)) is None:
+                raise _Unrepresentable(f"the module exports no function @{call.function}")
+            context.invoke(function, arguments, results)
+            # Every wait on a device is slow, so all copies start before the first is awaited.
+            reads = [_unpack(opened, results, n, call) for n in range(len(results))]
+            return [read() for read in reads]
+        except _STATUS_ERRORS as error:
+            return Fault(FaultKind.ERROR, str(error))
         except _Unrepresentable as error:
             return Fault(FaultKind.UNSUPPORTED, str(error))
 
@@ -172,19 +170,12 @@ def _start_reading(hal_device: Any, buffer: Any, size: int) -> Callable[[], byte
     return read
 
 
-def serve(connection: Connection) -> None:
+def serve() -> None:
     """Make each call on the module most recently sent, until the parent goes."""
     loaded = _Loaded(b"")
-    connection.send("ready")
-    while True:
-        try:
-            request = connection.recv()
-        except EOFError:
-            return
-        if isinstance(request, bytes):
-            loaded = _Loaded(request)
-            continue
-        device, call, seconds = request
+    for (binary, device, call, seconds), connection in requests():
+        if binary is not None:
+            loaded = _Loaded(binary)
         try:
             connection.send(device.invoke(partial(loaded.call, device, call), call, seconds))
         except MemoryError:
@@ -194,4 +185,4 @@ def serve(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    serve()

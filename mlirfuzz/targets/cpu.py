@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from mlirfuzz.targets.device import Device, Guard
 from mlirfuzz.targets.target import KEEP_F64, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags, override
-from mlirfuzz.toolchain.probe import configure
+from mlirfuzz.toolchain.probe import ProbeFailed, configure, refusal
 from mlirfuzz.toolchain.releases import Iree, release_order
 
 # One thread with poisoned buffers, and the thread pool that users run on.
@@ -39,6 +39,8 @@ class Cpu(Target):
         host = (*_BACK_END, "--iree-llvmcpu-target-cpu-features=host")
         architecture, features = machine(iree, flags)
         host_architecture, host_features = machine(iree, host)
+        if not host_architecture:
+            raise ProbeFailed(f"IREE {iree.name} cannot describe this CPU: {refusal(iree, host)}")
         if architecture != host_architecture:
             return CannotRun(f"it is built for {architecture or 'another back end'}")
         if missing := [x for x in features - host_features if not _SYSTEM_FEATURES.fullmatch(x)]:

@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 from iree import runtime
 
+from mlirfuzz.errors import InternalError
 from mlirfuzz.program.dtypes import Array
+from mlirfuzz.targets.buffers import stored_string
 from mlirfuzz.targets.device import Guard
 
 # IREE's kernels may assume this of every buffer, so a guard page can be up to 63 bytes away. A read
@@ -27,14 +29,23 @@ _PROT_NONE = 0
 
 # The new name is as long as the old, so that nothing else in the binary moves.
 _HAL, _OURS, _ALLOCA = "hal", "grd", "device.queue.alloca"
+_ANY_ALLOCA = re.compile(rb"hal\.[a-z_.]*\balloca\b[\w.]*\0")
 
 _mprotect = ctypes.CDLL(None).mprotect
 _mprotect.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
 
 
 def redirect(binary: bytes) -> bytes:
-    """The module, allocating through `GuardedHeap.module`."""
-    return binary.replace(f"{_HAL}.{_ALLOCA}".encode(), f"{_OURS}.{_ALLOCA}".encode())
+    """The module, allocating through `GuardedHeap.module`.
+
+    A module that allocates nothing has no such import. A module that allocates through an import
+    of another name must not pass for guarded.
+    """
+    old, new = (stored_string(f"{module}.{_ALLOCA}") for module in (_HAL, _OURS))
+    if old not in binary and (other := _ANY_ALLOCA.search(binary)):
+        name = other[0].rstrip(b"\0").decode()
+        raise InternalError(f"guard pages cannot redirect the module's import {name}")
+    return binary.replace(old, new, 1)  # Imports precede any constant with the same bytes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +127,12 @@ class GuardedHeap:
 
 def _pages_between_guards(size: int) -> Array:
     length = max(-(-size // mmap.PAGESIZE), 1) * mmap.PAGESIZE
-    mapping = mmap.mmap(-1, length + 2 * _GUARD_BYTES, mmap.MAP_PRIVATE)
+    try:
+        mapping = mmap.mmap(-1, length + 2 * _GUARD_BYTES, mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError(f"out of memory for {size} bytes") from error
     memory = np.frombuffer(mapping, np.uint8)
     for offset in 0, _GUARD_BYTES + length:
         if _mprotect(memory.ctypes.data + offset, _GUARD_BYTES, _PROT_NONE):
-            raise MemoryError
+            raise MemoryError("out of memory for guard pages")
     return memory[_GUARD_BYTES : _GUARD_BYTES + length]

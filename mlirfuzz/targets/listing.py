@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 
 from mlirfuzz.errors import UserError
-from mlirfuzz.toolchain import process
+from mlirfuzz.toolchain.probe import probe_tool
 from mlirfuzz.toolchain.releases import Iree
-
-_SECONDS = 60
 
 
 @cache
 def describe_devices(iree: Iree, driver: str) -> dict[str, str]:
     """What the driver says of each device, by URI. Without the vendor's library there are none."""
-    log = process.run([iree.run_module, f"--dump_devices={driver}"], _SECONDS, memory=None).log
+    log = probe_tool([iree.run_module, f"--dump_devices={driver}"]).log
     return {entry.split()[0]: entry for entry in log.split("# --device=")[1:]}
 
 

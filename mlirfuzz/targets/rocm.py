@@ -12,6 +12,7 @@ from mlirfuzz.amdgpu import GpuFaultKind, WaveOrder
 from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.targets.buffers import stored_string
 from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
 from mlirfuzz.targets.listing import describe_devices
 from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
@@ -141,7 +142,7 @@ class Emulator(Device):
         The bindings hold the GIL while they make a context. An initializer that waits for its
         constants would then wait forever, since the driver's threads need the GIL to reach us.
         """
-        renamed = binary.replace(_stored("__init"), _stored(_INITIALIZER))
+        renamed = binary.replace(stored_string("__init"), stored_string(_INITIALIZER))
         module, context = super().load(runtime, instance, imports, renamed)
         if initializer := module.lookup_function(_INITIALIZER):
             context.invoke(initializer, runtime.VmVariantList(0), runtime.VmVariantList(0))
@@ -163,11 +164,6 @@ class Emulator(Device):
             return returned
         kind, message = _FAULTS[fault.kind]
         return Fault(kind, message.format(fault.what), str(fault))
-
-
-def _stored(name: str) -> bytes:
-    """A string as a module's FlatBuffer holds it."""
-    return len(name).to_bytes(4, "little") + name.encode() + b"\0"
 
 
 # A process has one HIP library, which serves every emulated device that it opens.

@@ -3,16 +3,13 @@
 import os
 import re
 import signal
-import sys
-from contextlib import suppress
 from dataclasses import replace
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from mlirfuzz.errors import InternalError, UserError
+from mlirfuzz.errors import InternalError
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
 from mlirfuzz.targets import buffers
@@ -20,13 +17,19 @@ from mlirfuzz.targets.device import Call, Device, Environment, Fault, FaultKind,
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.diagnostics import crash_title
 from mlirfuzz.toolchain.releases import Iree
+from mlirfuzz.toolchain.server import Server
 
-_START_SECONDS = 120
-# Most calls are over by then, before there is a need to ask how busy the machine is.
-_USUAL_SECONDS = 0.05
+_CHILD = "mlirfuzz.targets.child"
 # A runtime may leak, and a wild write may have left damage that has not shown yet.
 _MODULES_PER_CHILD = 200
 _CANNOT_OPEN = re.compile(r"\b[A-Z_]{5,}; ([^;]*).*; creating (driver|device)", re.S)
+# As HIP, CUDA, Vulkan, the C library and IREE's own allocators say it.
+_NO_MEMORY = re.compile(
+    r"out[ _]?of[ _]?((device|host)[ _])?memory|cannot allocate memory"
+    r"|RESOURCE_EXHAUSTED;[^;]*(alloc\w* failed|(failed|unable) to allocate|max.allocation.size)",
+    re.I,
+)
+_ABSURD_BYTES = 1 << 48
 
 
 class Runner:
@@ -38,28 +41,42 @@ class Runner:
         self.bindings = BindingsRunner(iree, timeout)
 
     def call(self, module: bytes, device: Device, call: Call) -> Returned:
-        if self.iree.packages and not device.tool:
-            returned = self.bindings.call(module, device, call)
-        else:
-            returned = _call_tool(self.iree, module, device, call, self.timeout)
+        attempt = partial(self._attempt, module, device, call)
+        returned = process.retried(attempt)
+        if isinstance(returned, Fault) and _lacks_memory(returned):
+            returned = process.retried(attempt)  # A new process has none of the old one's leaks.
         return self._explain(returned, device, call) if isinstance(returned, Fault) else returned
 
     def reset(self) -> None:
         """End any child process. The next call starts from a clean one."""
         self.bindings.reset()
 
+    def _attempt(self, module: bytes, device: Device, call: Call) -> Returned:
+        if self.iree.packages and not device.tool:
+            return self.bindings.call(module, device, call)
+        return _call_tool(self.iree, module, device, call, self.timeout)
+
     def _explain(self, fault: Fault, device: Device, call: Call) -> Fault:
-        excuse = None
+        """The fault, as `UNSUPPORTED` if it comes of a limit of the device."""
+        limit = None
         if fault.kind is FaultKind.TIMEOUT:
             if device.speed and call.work > device.speed * self.timeout:
-                excuse = "it is too much work for this device; a longer --timeout allows more"
+                limit = "it is too much work for this device; a longer --timeout allows more"
+        elif _lacks_memory(fault):
+            limit = f"{device.name or device.uri} does not have the memory for it"
         elif fault.message.startswith("SIGILL") and device.emulated:
-            excuse = f"{device.name} lacks one of its instructions"
+            limit = f"{device.name} lacks one of its instructions"
         elif fault.message.startswith("SIGSEGV") and device.guard:
             return replace(fault, message=device.guard.trespass)
         elif opening := _CANNOT_OPEN.search(fault.message):
-            excuse = f"cannot open {device.uri}: {opening[1]}"
-        return Fault(FaultKind.UNSUPPORTED, excuse, fault.log) if excuse else fault
+            limit = f"cannot open {device.uri}: {opening[1]}"
+        return Fault(FaultKind.UNSUPPORTED, limit, fault.log or fault.message) if limit else fault
+
+
+def _lacks_memory(fault: Fault) -> bool:
+    """Whether an allocation failed, other than one so large that its size must be miscomputed."""
+    sizes = map(int, re.findall(r"\b\d{13,20}\b", fault.message))
+    return bool(_NO_MEMORY.search(fault.message)) and max(sizes, default=0) < _ABSURD_BYTES
 
 
 class BindingsRunner:
@@ -68,66 +85,42 @@ class BindingsRunner:
     def __init__(self, iree: Iree, timeout: float) -> None:
         self.iree = iree
         self.timeout = timeout
-        self.child: tuple[process.Child, Connection] | None = None
+        self.server: Server | None = None
         self.module: bytes | None = None
         self.loads = 0
         self.libraries: tuple[bool, Environment] = False, ()
 
     def call(self, module: bytes, device: Device, call: Call) -> Returned:
-        if module is not self.module and self.loads >= _MODULES_PER_CHILD:
-            self.reset()
-        if (device.emulated, device.environment) != self.libraries:
-            # A process loads a driver's library once: the vendor's, or else a stand-in.
-            self.reset()
-            self.libraries = device.emulated, device.environment
-        child, connection = self.child = self.child or self._start(device)
-        child.process.send_signal(signal.SIGCONT)
-        returned: Returned | InternalError | None = None
-        waited = False
-        with suppress(EOFError, ConnectionError):
-            if module is not self.module:
-                connection.send(module)
-                self.module, self.loads = module, self.loads + 1
-            connection.send((device, call, self.timeout))
-            waited = not (
-                connection.poll(_USUAL_SECONDS) or child.in_time(connection.poll, self.timeout)
-            )
-            returned = None if waited else connection.recv()
-        if returned is None:
-            finished = child.finish(0 if waited else self.timeout)
-            is_ours = finished.status == 1 and "Traceback (most recent" in finished.log
-            returned = InternalError(finished.log) if is_ours else _fault(finished)
-        if isinstance(returned, InternalError):
-            raise returned
+        server = self._server_for(module, device)
+        new_module = None if module is self.module else module
+        self.module, self.loads = module, self.loads + (new_module is not None)
+        server.child.process.send_signal(signal.SIGCONT)
+        answer = server.ask((new_module, device, call, self.timeout), self.timeout)
+        if isinstance(answer, InternalError):
+            raise answer
+        returned: Returned = _fault(answer) if isinstance(answer, process.Finished) else answer
         if isinstance(returned, Fault) and returned.kind is not FaultKind.UNSUPPORTED:
             self.reset()
         elif device.software:
             # Two of IREE's threads wait on lavapipe by polling, even when there is no work.
-            child.process.send_signal(signal.SIGSTOP)
+            server.child.process.send_signal(signal.SIGSTOP)
         return returned
 
     def reset(self) -> None:
-        if self.child:
-            self.child[0].kill()
-            self.child[1].close()
-        self.child, self.module, self.loads = None, None, 0
+        if self.server:
+            self.server.close()
+        self.server, self.module, self.loads = None, None, 0
 
-    def _start(self, device: Device) -> tuple[process.Child, Connection]:
-        ours, theirs = Pipe()
-        paths = [self.iree.packages, Path(__file__).parents[2], os.environ.get("PYTHONPATH")]
-        python_path = os.pathsep.join(map(str, filter(None, paths)))
-        with theirs:
-            child = process.Child(
-                [sys.executable, "-P", "-m", "mlirfuzz.targets.child", str(theirs.fileno())],
-                memory=None,
-                pass_fds=[theirs.fileno()],
-                env=_environment(device) | {"PYTHONPATH": python_path},
-            )
-        with suppress(EOFError, ConnectionError):
-            if ours.poll(_START_SECONDS) and ours.recv():
-                return child, ours
-        reason = child.finish(1).log.strip().rpartition("\n")[2]
-        raise UserError(f"the runtime of IREE {self.iree.name} does not start: {reason}")
+    def _server_for(self, module: bytes, device: Device) -> Server:
+        worn = module is not self.module and self.loads >= _MODULES_PER_CHILD
+        # A process loads a driver's library once: the vendor's, or else a stand-in.
+        libraries = device.emulated, device.environment
+        if not self.server or not self.server.is_open or worn or libraries != self.libraries:
+            self.reset()
+            name = f"the runtime of IREE {self.iree.name}"
+            self.server = Server(_CHILD, name, self.iree.packages, _environment(device))
+            self.libraries = libraries
+        return self.server
 
 
 def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: float) -> Returned:

@@ -11,12 +11,11 @@ from mlirfuzz.program.render import render_together
 from mlirfuzz.program.scalar import Apply, Element, Scalar, arith, cast, walk
 from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain.cache import remembered
-from mlirfuzz.toolchain.compile import compile_source
-from mlirfuzz.toolchain.diagnostics import Cause, Failure
+from mlirfuzz.toolchain.diagnostics import Failure
 from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.toolchain.probe import ProbeFailed, probe_compile
 from mlirfuzz.toolchain.releases import Iree
 
-_TIMEOUT = 60
 _ELEMENTS = 8
 
 
@@ -76,12 +75,14 @@ def _rejects(iree: Iree, flags: Flags, uses: tuple[Use, ...]) -> bool:
     source, _ = render_together([x for use in uses for x in _probes(use)], (), "main")
 
     def ask() -> bool:
-        output = compile_source(iree, source.encode(), flags, _TIMEOUT)
-        # A crash is a bug whatever the type, unless it is among many and hides the others' errors.
-        causes = Cause if len(uses) > 1 else (Cause.ERROR, Cause.BAD_SOURCE)
-        return isinstance(output, Failure) and output.cause in causes
+        return isinstance(probe_compile(iree, source.encode(), flags), Failure)
 
-    return remembered([iree.identity, flags, source], bool, ask)
+    try:
+        return remembered([iree.identity, flags, source], bool, ask)
+    except ProbeFailed:
+        # A crash is a bug whatever the type, which the case itself will show. Among many types it
+        # hides the errors of the others, so each must then be asked about alone.
+        return len(uses) > 1
 
 
 def _probes(use: Use) -> list[Program]:

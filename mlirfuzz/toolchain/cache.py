@@ -12,6 +12,9 @@ import msgspec
 
 T = TypeVar("T")
 
+# Not `answers`, where version 0.1.0 also keeps what came of probes that failed.
+_ANSWERS = "probes"
+
 
 def cache_folder(name: str) -> Path:
     base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mlirfuzz"
@@ -33,7 +36,7 @@ def staged(destination: Path) -> Iterator[Path]:
 
 def remembered(question: object, answer: type[T], ask: Callable[[], T]) -> T:
     """What `ask` returned the first time that `question` was put."""
-    path = cache_folder("answers") / hashlib.sha256(msgspec.json.encode(question)).hexdigest()
+    path = cache_folder(_ANSWERS) / hashlib.sha256(msgspec.json.encode(question)).hexdigest()
     try:
         return msgspec.json.decode(path.read_bytes(), type=answer)
     except (FileNotFoundError, msgspec.DecodeError):

@@ -1,12 +1,19 @@
 """Compiling one source with `iree-compile`."""
 
-import errno
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from mlirfuzz.toolchain import process
-from mlirfuzz.toolchain.diagnostics import SOURCE_NAME, Cause, Failure, diagnose
+from mlirfuzz.toolchain.diagnostics import (
+    SOURCE_NAME,
+    Cause,
+    Failure,
+    complaint_about_flags,
+    diagnose,
+    needs_early_failure,
+)
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.releases import Iree
 
@@ -17,9 +24,12 @@ BEFORE_LLVM = "--compile-to=executable-targets"
 _ALWAYS = ("--mlir-disable-threading",)
 # With this MLIR names the pass and the function that failed, but it also swallows a crash.
 _NAME_THE_PASS = "--mlir-pass-pipeline-crash-reproducer=/dev/null"
+# Parses, converts the input dialects and wraps the entry points, and optimizes nothing.
+_AFTER_INPUT = "--compile-to=abi"
 # A source's constants are copied several times over on their way through the compiler.
 _MEMORY_PER_SOURCE_BYTE = 32
 _OUTPUT = "module.vmfb"
+_LINKER_STATUS = re.compile(r"Linking failed; escaped command line returned exit code (\d+)")
 
 
 def compile_source(
@@ -30,6 +40,10 @@ def compile_source(
     Without `stack`, a crash inside a pass is left as an error with no message, to save a compile.
     """
     output = _invoke(iree, source, override((*_ALWAYS, _NAME_THE_PASS), flags), timeout)
+    if isinstance(output, Failure) and needs_early_failure(output):
+        stopped = override(_ALWAYS, flags, (_AFTER_INPUT,))
+        if isinstance(_invoke(iree, source, stopped, timeout), bytes):
+            return replace(output, cause=Cause.ERROR)
     if isinstance(output, bytes) or output.message or not stack:
         return output
     plain = _invoke(iree, source, override(_ALWAYS, flags), timeout)
@@ -59,14 +73,21 @@ def _run(
     (folder / SOURCE_NAME).write_bytes(source)
     command = [str(iree.compiler), str(folder / SOURCE_NAME), *flags, "-o", str(folder / _OUTPUT)]
     memory = process.MEMORY_BYTES + _MEMORY_PER_SOURCE_BYTE * len(source)
-    return process.Child(command, memory).finish(timeout, whole_log=whole_log)
+
+    def attempt() -> process.Finished:
+        finished = process.Child(command, memory).finish(timeout, whole_log=whole_log)
+        if linker := _LINKER_STATUS.search(finished.log):
+            status = os.waitstatus_to_exitcode(int(linker[1]))
+            process.Finished(status, "").raise_if_machine_failed("IREE's linker")
+        return finished
+
+    return process.retried(attempt)
 
 
 def _invoke(iree: Iree, source: bytes, flags: Flags, timeout: float) -> bytes | Failure:
     with process.scratch() as folder:
         finished = _run(iree, source, flags, timeout, folder, whole_log=False)
-        if finished.status == 0 and (folder / _OUTPUT).exists():
+        succeeded = finished.status == 0 and not complaint_about_flags(finished.log)
+        if succeeded and (folder / _OUTPUT).exists():
             return (folder / _OUTPUT).read_bytes()
-    if "No space left on device" in finished.log:
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder.parent))
     return diagnose(replace(finished, log=finished.log.replace(f"{folder}/", "")))

@@ -18,7 +18,7 @@ class Cause(Enum):
     BAD_SOURCE = auto()
     """The source does not parse or verify, so no pass has run."""
     REFUSAL = auto()
-    """The compiler says that it does not support this."""
+    """The compiler says that it does not support something that the source itself has."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ _RUNNING = re.compile(r"`([^`]+)` on '[\w.]+' operation")
 _BAD_FLAG = re.compile(
     r"(Unknown command line argument '.*?')|(for the -.* option: .*)|(Unknown CPU for .*?)\.?$"
     r"|('.*' does not refer to a registered pass)|(target (?:backend|device) '.*' not registered)"
-    r"|(Too many positional arguments)|(no such option \S+)",
+    r"|(Too many positional arguments)|(no such option \S+)"
+    r"|(Unknown (?:ROCM|HIP|CUDA|Vulkan) target '.*')|(createTargetMachine\(.*\) failed.*)",
     re.M,
 )
 _SYNTAX = re.compile(r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA")
@@ -63,6 +64,8 @@ _REFUSAL = re.compile(
     r"\b(unsupported(?! pipeline)|not (yet |currently )?(supported|implemented)|only supports?)\b",
     re.I,
 )
+# Element types come from the source, so this is a refusal however late the pass that says it.
+_LACKS_TYPE = re.compile(r"\b(F\d+E\d\w*|b?f\d+|i\d+) types? (is|are) not supported on", re.I)
 # Checks that come late, and catch whatever any earlier pass left undone.
 _VAGUE = re.compile(
     r"failed to legalize(?! operation 'linalg'| a scalable)|no diagnostic|failed to bufferize"
@@ -89,12 +92,15 @@ _PLUMBING = re.compile(
 
 
 def diagnose(finished: Finished) -> Failure:
-    """Why a compile did not succeed."""
+    """Why a compile did not succeed, as far as its log tells.
+
+    `BAD_SOURCE` and `REFUSAL` are only suspicions; see `needs_early_failure`.
+    """
     log = finished.log
     if finished.status is None:
         return Failure(Cause.TIMEOUT, "the compiler did not finish in time", log)
-    if flag := _BAD_FLAG.search(log):
-        return Failure(Cause.BAD_FLAG, next(filter(None, flag.groups())), log)
+    if complaint := complaint_about_flags(log):
+        return Failure(Cause.BAD_FLAG, complaint, log)
     if finished.signal or "Stack dump:" in log or "LLVM ERROR:" in log or _NO_MEMORY.search(log):
         return Failure(Cause.CRASH, crash_title(finished), log)
 
@@ -113,6 +119,22 @@ def diagnose(finished: Finished) -> Failure:
         running[-1].rpartition("::")[2] if running else "",
         tuple(filter(None, lines)),
     )
+
+
+def complaint_about_flags(log: str) -> str | None:
+    """The compiler may complain of an unknown chip or CPU and yet go on, for another machine."""
+    found = _BAD_FLAG.search(log)
+    return next(filter(None, found.groups())) if found else None
+
+
+def needs_early_failure(failure: Failure) -> bool:
+    """Whether the failure blames the source, which holds only if it comes early.
+
+    Later passes work on IR that IREE made. If they find it invalid or unsupported, that is a bug.
+    """
+    if failure.cause is Cause.REFUSAL:
+        return not _LACKS_TYPE.search(failure.message)
+    return failure.cause is Cause.BAD_SOURCE
 
 
 def crash_title(finished: Finished) -> str:

@@ -1,6 +1,9 @@
 """Running native code in a child process, within limits of time and memory."""
 
+import errno
+import mmap
 import os
+import re
 import resource
 import shutil
 import signal
@@ -12,18 +15,32 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mlirfuzz.errors import UserError
+
+T = TypeVar("T")
 
 # What a child may allocate for a small job. With our own Python it keeps a worker under 2 GB.
 MEMORY_BYTES = 1600 << 20
 # A child can print without end. The start of its output has the cause, and the end has the stack.
 _LOG_BYTES = 1 << 19
+# Between the two, these lines are kept. A dump of a large op can lie before them and after them.
+_DIAGNOSTIC, _MOST_DIAGNOSTICS = re.compile(rb": (?:error|note): .{0,2000}"), 100
+
+# No fault of a program raises these signals. A user, a CI runner or the kernel's OOM killer does.
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+_TRIES = 3
+_MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE)
 
 _children: set["Child"] = set()
 _folders: set[str] = set()
+
+
+class KilledFromOutside(UserError):
+    """Something else on this machine ended a child, which says nothing about IREE."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +54,33 @@ class Finished:
     def signal(self) -> str | None:
         """The signal that killed it, even if a shell or a Python wrapper made that a status."""
         status = self.status or 0
+        if status in (254, 255):  # Far more often `exit(-1)` and its like than a wrapper's signal.
+            return None
         number = -status if status < 0 else 256 - status if status > 224 else status - 128
         return signal.Signals(number).name if 0 < number < 32 else None
+
+    def raise_if_machine_failed(self, name: str) -> None:
+        """Raise if the program `name` was stopped by this machine, and not by its own fault."""
+        if not self.status:
+            return
+        if self.signal in _OUTSIDE_SIGNALS:
+            cause = "perhaps for lack of memory" if self.signal == "SIGKILL" else "not by mlirfuzz"
+            raise KilledFromOutside(f"{name} was killed from outside by {self.signal}, {cause}")
+        if self.signal == "SIGXCPU":
+            raise UserError(f"{name} reached the limit on CPU time; see `ulimit -t`")
+        for number in _MACHINE_ERRORS:
+            signalled = number == errno.EFBIG and self.signal == "SIGXFSZ"
+            if signalled or os.strerror(number) in self.log:
+                raise OSError(number, os.strerror(number), tempfile.gettempdir())
 
 
 class Child:
     """A process in a group of its own, so that `kill` also ends whatever it started."""
 
-    def __init__(self, command: Sequence[str | Path], memory: int | None, **options: Any) -> None:
+    def __init__(
+        self, command: Sequence[str | Path], memory: int | None, name: str = "", **options: Any
+    ) -> None:
+        self.name = name or Path(command[0]).name
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `kill`)
         try:
             self.process = subprocess.Popen(
@@ -73,7 +109,10 @@ class Child:
         return False
 
     def finish(self, timeout: float, *, whole_log: bool = False) -> Finished:
-        """Wait for it to end, or end it if it does not in time."""
+        """Wait for it to end, or end it if it does not in time.
+
+        Raises if the machine ended it, by a kill from outside, a full disk or a `ulimit`.
+        """
         # `Popen.wait` with a timeout polls, and would oversleep a short compile by up to 50 ms.
         ended, expired = threading.Event(), threading.Event()
 
@@ -85,10 +124,12 @@ class Child:
         try:
             threading.Thread(target=watch, daemon=True).start()
             status = self.process.wait()
-            return Finished(None if expired.is_set() else status, self._read_log(whole_log))
+            finished = Finished(None if expired.is_set() else status, self._read_log(whole_log))
         finally:
             ended.set()
             self.kill()
+        finished.raise_if_machine_failed(self.name)
+        return finished
 
     def kill(self) -> None:
         if self in _children:
@@ -110,16 +151,30 @@ class Child:
 
     def _read_log(self, whole: bool) -> str:
         size = self._log.seek(0, os.SEEK_END)
-        self._log.seek(0)
-        start = self._log.read(size if whole else _LOG_BYTES)
-        self._log.seek(max(len(start), size - _LOG_BYTES))
-        return (start + self._log.read()).decode(errors="replace")
+        if whole or size <= 2 * _LOG_BYTES:
+            self._log.seek(0)
+            return self._log.read().decode(errors="replace")
+        with mmap.mmap(self._log.fileno(), size, access=mmap.ACCESS_READ) as log:
+            matches = _DIAGNOSTIC.finditer(log, _LOG_BYTES, size - _LOG_BYTES)
+            spans = [match.span() for match in islice(matches, _MOST_DIAGNOSTICS)]
+            del matches  # It would keep the mapping open.
+            middle = [log[log.rfind(b"\n", 0, start) + 1 : end] for start, end in spans]
+            parts = [log[:_LOG_BYTES], *middle, log[-_LOG_BYTES:]]
+        return b"\n".join(parts).decode(errors="replace")
+
+
+def retried(attempt: Callable[[], T]) -> T:
+    """What `attempt` returns. It is made again if a child of it is killed from outside."""
+    for _ in range(_TRIES - 1):
+        with suppress(KilledFromOutside):
+            return attempt()
+    return attempt()
 
 
 def run(
     command: Sequence[str | Path], timeout: float, memory: int | None = MEMORY_BYTES
 ) -> Finished:
-    return Child(command, memory).finish(timeout)
+    return retried(lambda: Child(command, memory).finish(timeout))
 
 
 @contextmanager

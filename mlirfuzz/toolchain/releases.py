@@ -1,10 +1,16 @@
 """Finding the IREE to test: the installed wheels, another release, or a build folder."""
 
+import base64
+import csv
+import fcntl
+import hashlib
 import importlib.metadata
 import os
 import re
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -88,20 +94,63 @@ def foreign_run_module(release: str, architecture: str) -> Path:
 
 
 def _install(release: str, folder: Path, parts: list[str], options: list[str]) -> Path:
-    if folder.is_dir():
+    """The folder of these wheels, which are installed if they are missing or damaged."""
+    if _is_intact(folder, len(parts)):
         return folder
-    prefix = "iree" if release_order(release)[0] == 0 else "iree-base"
-    wheels = [f"{prefix}-{part}=={release}" for part in parts]
-    print(f"Installing IREE {release} into {folder.parent}", file=sys.stderr)
-    try:
-        with staged(folder) as target:
-            command = [uv.find_uv_bin(), "pip", "install", "--quiet", "--no-deps", "--no-build"]
-            command += ["--python", sys.executable, "--target", str(target), *options, *wheels]
-            subprocess.run(command, check=True, capture_output=True, text=True)
-    except subprocess.CalledProcessError as error:
-        reason = " ".join(re.sub(r"[^\x20-\x7e\n]", "", error.stderr).split())
-        raise UserError(f"cannot install IREE {release}: {reason}") from error
-    except OSError:
-        if not folder.is_dir():  # Otherwise another process installed it meanwhile.
-            raise
+    with folder.with_name(f".{folder.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if _is_intact(folder, len(parts)):  # Another process installed it meanwhile.
+            return folder
+        if damaged := folder.exists():
+            print(f"The copy of IREE {release} in {folder} is damaged", file=sys.stderr)
+            shutil.rmtree(folder)
+        print(f"Installing IREE {release} into {folder.parent}", file=sys.stderr)
+        prefix = "iree" if release_order(release)[0] == 0 else "iree-base"
+        wheels = [f"{prefix}-{part}=={release}" for part in parts]
+        command = [uv.find_uv_bin(), "pip", "install", "--quiet", "--no-deps", "--no-build"]
+        command += ["--python", sys.executable, *options, *wheels]
+        # uv links files to its own cache, which then shares their damage.
+        command += ["--no-cache"] if damaged else []
+        try:
+            with staged(folder) as target:
+                subprocess.run([*command, f"--target={target}"], check=True, capture_output=True)
+        except subprocess.CalledProcessError as error:
+            reason = " ".join(error.stderr.decode("ascii", "ignore").split())
+            raise UserError(f"cannot install IREE {release}: {reason}") from error
+    if not _is_intact(folder, len(parts)):
+        raise UserError(f"IREE {release} is damaged in uv's cache; run `uv cache clean`")
     return folder
+
+
+def _is_intact(folder: Path, wheels: int) -> bool:
+    records = list(folder.glob("iree*.dist-info/RECORD"))
+    try:
+        return len(records) == wheels and all(map(_matches_files, records))
+    except (OSError, ValueError):
+        return False
+
+
+def _matches_files(record: Path) -> bool:
+    """Whether a wheel's files are as its `RECORD` lists them.
+
+    Hashing them all would take a second, so only files that are newer than the record are hashed.
+    """
+    checked_at, hashed = record.stat().st_mtime_ns, False
+    rows = csv.reader(record.read_text("utf-8").splitlines())
+    files = [row for row in rows if row and row[0].startswith("iree/")]
+    for name, digest, size in files:
+        path = record.parents[1] / name
+        status = path.stat()
+        if status.st_size != int(size):
+            return False
+        if status.st_mtime_ns > checked_at:
+            algorithm, _, expected = digest.partition("=")
+            with path.open("rb") as file:
+                found = hashlib.file_digest(file, algorithm).digest()
+            if base64.urlsafe_b64encode(found).decode().rstrip("=") != expected:
+                return False
+            hashed = True
+    if hashed:
+        with suppress(OSError):  # The cache may be read-only.
+            record.touch()
+    return bool(files)

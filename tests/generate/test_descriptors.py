@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 
 from mlirfuzz.cases.supply import cases_at_once, open_menu, supply_case, supply_program
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.descriptors import read_problems
+from mlirfuzz.generate.descriptors import read_problems, read_shapes
 from mlirfuzz.generate.problems import Direction, Window
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.program.shapes import is_valid
@@ -63,13 +64,59 @@ def test_a_file_as_users_save_it_reads_the_same(file):
         ("ic1oc1ih2kh3", "kernel larger"),
         ("100000x100000:100000x100000", "past the limit"),
         ("conv -n two", "'two'"),
+        ("--batch=shapes_resnet", "--batch"),
+        (f"--deconv {DEPTHWISE}", "--deconv"),
         ("--dt=fp16 4x4:4x4", "no type 'fp16'"),
         (f"--dir=backward {DEPTHWISE}", "--dir=backward"),
     ],
 )
-def test_a_bad_line_is_refused_by_number(file, line, cause):
+def test_a_bad_line_is_skipped_and_named_unless_no_line_is_good(file, line, cause):
+    shapes = read_shapes(file(f"4x4:4x4\n{line}\n--reset --matmul 5x5:5x5"))
+    [skipped] = shapes.skipped
+    assert len(shapes.problems) == 2 and re.search(f"shapes.txt:2: .*{cause}", skipped)
     with pytest.raises(UserError, match=f"shapes.txt:2: .*{cause}"):
-        read_problems(file(f"4x4:4x4\n{line}"))
+        read_shapes(file(f"\n{line}"))
+
+
+def test_shapes_are_picked_out_of_a_log(file):
+    log = f"""Epoch 1: conv layers use --dt=bf16
+MIOpen(HIP): Command [LogCmdConvolution] {MIOPEN}
+MIOpen(HIP): Command [LogCmdBNorm] ./bin/MIOpenDriver bnorm -n 2 -c 6
+0:PASSED (3 ms) __REPRO: --conv --dt=f16 {DEPTHWISE}
+1:PASSED (3 ms) __REPRO: --conv {DEPTHWISE}
+2:PASSED (3 ms) __REPRO: --deconv {DEPTHWISE}"""
+    shapes = read_shapes(file(log))
+    assert [x.dtypes for x in shapes.problems] == [("f16", "f16"), ("f16", "f16"), None]
+    assert len(shapes.skipped) == 3
+
+
+@pytest.mark.parametrize(
+    ("direction", "operands"),
+    [("FWD_B", ("f16", "bf16")), ("BWD_D", ("f32", "bf16")), ("BWD_WB", ("f16", "f32"))],
+)
+def test_a_backward_conv_takes_the_type_of_the_destination(file, direction, operands):
+    [problem] = read_problems(file(f"--dir={direction} --dt=f16:bf16:f32 {DEPTHWISE}"))
+    assert problem.dtypes == operands
+
+
+def test_every_combination_of_listed_values_is_a_shape(file):
+    problems = read_problems(file(f"--mb=0,4 --dt=f32,u8:s8:u8 --dir=FWD_D,BWD_W {DEPTHWISE}"))
+    assert len({(x.dims["n"], x.dtypes, x.directions) for x in problems}) == 8
+    assert {x.dims["n"] for x in problems} == {1, 4}
+
+
+def test_a_negative_pad_skips_the_first_rows(file, iree):
+    menu = open_menu(iree, shapes=file("--dir=FWD_D mb1ic1oc1iw9ow3kw1"))
+    assert menu.problems[0].windows["W"] == Window(low=-3, high=0)
+    inputs = np.arange(9, dtype="f4"), np.ones(1, "f4")
+    programs = [supply_program(Random(seed), menu, seed // 30, iree) for seed in range(60)]
+    assert all(is_valid(program, {}) for program in programs)
+    results = [
+        evaluate(p, [x.reshape(t.shape) for x, t in zip(inputs, p.input_types, strict=True)])
+        for p in programs[:30]
+        if len(p.inputs) == 2
+    ]
+    assert [3, 4, 5] in [result[0].value.ravel().tolist() for result in results]
 
 
 def test_each_shape_comes_first_as_given_and_then_with_neighbours(file, iree):
@@ -115,8 +162,8 @@ def test_benchdnn_values_are_read_in_either_case(file):
     assert read_problems(file(f"--dir=bwd_w --dt=BF16 {DEPTHWISE}")) == clean
 
 
-@pytest.mark.parametrize("types", ["f32,bf16", "f8_e4m3", "f16:s4:f16", ""])
-def test_several_types_or_one_that_we_lack_leave_the_choice_open(file, types):
+@pytest.mark.parametrize("types", ["f8_e4m3", "f16:s4:f16", ""])
+def test_a_type_that_we_lack_leaves_the_choice_open(file, types):
     assert read_problems(file(f"--dt={types} 4x4:4x4"))[0].dtypes is None
 
 

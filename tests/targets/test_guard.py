@@ -11,10 +11,13 @@ from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check import batch
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.errors import InternalError
 from mlirfuzz.oracle.evaluate import Expected
 from mlirfuzz.program.read import read
 from mlirfuzz.targets.device import Guard
+from mlirfuzz.targets.guard import redirect
 from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.compile import compile_source
 from tests.programs import case, matmul
 
 # Loads the element at an index, and returns a zero that the compiler cannot know to be one.
@@ -97,3 +100,10 @@ def test_the_runtime_may_fill_and_copy_guarded_buffers(checker):
     written = replace(case(read(FILLS_AND_COPIES)), source=FILLS_AND_COPIES.encode())
     assert {device.guard for device in checker.devices(())} >= set(Guard)
     assert checker.confirm(written, ()).verdict is Verdict.PASS
+
+
+def test_a_module_that_allocates_by_another_import_is_not_taken_for_guarded(iree, checker):
+    binary = compile_source(iree, READS, checker.all_flags(()), 60)
+    assert b"hal.device.queue.alloca" not in redirect(binary)
+    with pytest.raises(InternalError, match=r"hal\.stream\.queue\.alloca"):
+        redirect(binary.replace(b"hal.device.queue.alloca", b"hal.stream.queue.alloca"))

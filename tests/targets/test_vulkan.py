@@ -136,7 +136,7 @@ def test_the_loop_limit_of_lavapipe_is_no_finding(iree, software, monkeypatch, l
 def test_the_threads_that_wait_on_lavapipe_sleep(iree, software):
     with Checker(iree, software) as checker:
         assert checker.confirm(case(matmul(2, 2, 2)), ()).verdict is Verdict.PASS
-        child = checker.runner.bindings.child[0].process
+        child = checker.runner.bindings.server.child.process
 
         def sleeps():
             statuses = (x.read_text() for x in Path(f"/proc/{child.pid}/task").glob("*/status"))
