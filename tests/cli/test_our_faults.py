@@ -82,8 +82,8 @@ def test_a_damaged_or_impossible_value(mlirfuzz, tmp_path, value, cause):
 
 
 @pytest.mark.parametrize("words", [["check", "add.mlir"], ["sweep", "--cases=1", "--jobs=1"]])
-def test_a_limit_on_the_size_of_files(tmp_path, monkeypatch, words):
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would cache a truncated file.
+def test_a_limit_on_the_size_of_files(mlirfuzz, tmp_path, words):
+    mlirfuzz("check", "add.mlir")  # Under the limit, Python would cache truncated bytecode.
 
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
