@@ -1,5 +1,6 @@
 """Element types, and how NumPy holds them."""
 
+import re
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -15,16 +16,21 @@ class DType(StrEnum):
     """An MLIR element type. Integers are signless, and are held as signed."""
 
     I1 = "i1"
+    I2 = "i2"
     I4 = "i4"
     I8 = "i8"
     I16 = "i16"
     I32 = "i32"
     I64 = "i64"
     INDEX = "index"
+    F4E2M1FN = "f4E2M1FN"
+    F6E2M3FN = "f6E2M3FN"
+    F6E3M2FN = "f6E3M2FN"
     F8E4M3FN = "f8E4M3FN"
     F8E4M3FNUZ = "f8E4M3FNUZ"
     F8E5M2 = "f8E5M2"
     F8E5M2FNUZ = "f8E5M2FNUZ"
+    F8E8M0FNU = "f8E8M0FNU"
     F16 = "f16"
     BF16 = "bf16"
     F32 = "f32"
@@ -41,7 +47,8 @@ class DType(StrEnum):
 
     @cached_property
     def bits(self) -> int:
-        return {DType.I1: 1, DType.I4: 4}.get(self, 8 * self.numpy.itemsize)
+        width = re.search(r"\d+", self)
+        return int(width[0]) if width else 64
 
     @cached_property
     def precision(self) -> int:
@@ -69,16 +76,21 @@ class DType(StrEnum):
 
 _NUMPY: dict[DType, Any] = {
     DType.I1: np.bool_,
+    DType.I2: ml_dtypes.int2,
     DType.I4: ml_dtypes.int4,
     DType.I8: np.int8,
     DType.I16: np.int16,
     DType.I32: np.int32,
     DType.I64: np.int64,
     DType.INDEX: np.int64,
+    DType.F4E2M1FN: ml_dtypes.float4_e2m1fn,
+    DType.F6E2M3FN: ml_dtypes.float6_e2m3fn,
+    DType.F6E3M2FN: ml_dtypes.float6_e3m2fn,
     DType.F8E4M3FN: ml_dtypes.float8_e4m3fn,
     DType.F8E4M3FNUZ: ml_dtypes.float8_e4m3fnuz,
     DType.F8E5M2: ml_dtypes.float8_e5m2,
     DType.F8E5M2FNUZ: ml_dtypes.float8_e5m2fnuz,
+    DType.F8E8M0FNU: ml_dtypes.float8_e8m0fnu,
     DType.F16: np.float16,
     DType.BF16: ml_dtypes.bfloat16,
     DType.F32: np.float32,

@@ -14,7 +14,7 @@ from mlirfuzz.toolchain.releases import Iree
 # By default IREE turns f64 into f32, even in a function's signature.
 KEEP_F64 = "--iree-input-demote-f64-to-f32=false"
 
-NARROW_TYPES = frozenset({DType.I4, *(x for x in DType if x.is_float and x.bits == 8)})
+NARROW_TYPES = frozenset(x for x in DType if x.bits <= 8) - {DType.I1, DType.I8}
 ALL_BUT_32_BITS = frozenset(DType) - {DType.I32, DType.F32, DType.INDEX}
 
 

@@ -1,0 +1,1 @@
+"""An interpreter for the IR that IREE prints, which computes with the oracle's kernels."""
