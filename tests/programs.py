@@ -1,11 +1,16 @@
 """Small programs, and faults to plant in the compiler, that several tests share."""
 
+from contextlib import suppress
 from random import Random
 
 from mlirfuzz.cases.case import draw_case
+from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import NAMED_OPS
+from mlirfuzz.program.shapes import is_valid
+from mlirfuzz.reduce.passes import PASSES
 
 
 def matmul(m, n, k, dtype=DType.F32, accumulator=None):
@@ -29,6 +34,26 @@ def conv(size, stride, pad=0, channels=8):
 
 def case(program):
     return draw_case(Random(0), program, [{}] * 3)
+
+
+def shrink_while(subject, holds):
+    """What the shrink passes make of a subject, with `holds` in place of a compiler."""
+    best, before = subject.normalized(), None
+    while best is not before:
+        before = best
+        for shrink_pass in PASSES:
+            while better := next(filter(holds, _smaller(best, shrink_pass)), None):
+                best = better
+    return best
+
+
+def _smaller(subject, shrink_pass):
+    for edit in shrink_pass(subject):
+        with suppress(NoReference):
+            new = (edit(subject) or subject).normalized()
+            if new.size < subject.size and is_valid(new.program, new.extents):
+                evaluate(new.program, new.inputs)
+                yield new
 
 
 def doubles(condition="True", op="matmul"):

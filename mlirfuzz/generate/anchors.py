@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-import numpy as np
-
 from mlirfuzz.generate.geometry import Geometry
 from mlirfuzz.generate.sizes import weighted
 from mlirfuzz.generate.sketch import Sketch
@@ -17,6 +15,7 @@ from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import IndexingMap, Slice
 from mlirfuzz.program.named import WINDOWS, Family, NamedOp
 from mlirfuzz.program.scalar import Apply, Element, Scalar
+from mlirfuzz.program.terms import neutral
 
 
 def add_op(
@@ -84,12 +83,6 @@ def zero_point(sketch: Sketch) -> int:
     rng = sketch.rng
     value = rng.choice([0, -128, 127, rng.randint(-128, 127), rng.randint(1, 9)])
     return sketch.scalar(value, DType.I32)
-
-
-def neutral(combiner: str, dtype: DType) -> float:
-    """The value that a reduction ignores."""
-    least, greatest = (-np.inf, np.inf) if dtype.is_float else dtype.limits
-    return {"max": least, "min": greatest, "minu": -1}.get(combiner, 0)
 
 
 def vector(sketch: Sketch, size: Expr, dtype: DType) -> int:

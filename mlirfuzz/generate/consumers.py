@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mlirfuzz.generate import layout, quantized, sizes
-from mlirfuzz.generate.anchors import neutral, vector
+from mlirfuzz.generate.anchors import vector
 from mlirfuzz.generate.sketch import Consumer, Sketch
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr, loop
@@ -22,6 +22,7 @@ from mlirfuzz.program.scalar import (
     compare,
     select,
 )
+from mlirfuzz.program.terms import neutral
 
 
 def bias(sketch: Sketch, value: int) -> int | None:
@@ -38,8 +39,8 @@ def residual(sketch: Sketch, value: int) -> int | None:
     """Add another tensor: an earlier value if one fits, which is then used twice."""
     type_, stem = sketch.type(value), sketch.rng.choice(["add", "add", "sub", "max"])
     earlier = [
-        place
-        for place, node in enumerate(sketch.nodes[:value])
+        index
+        for index, node in enumerate(sketch.nodes[:value])
         if node.type == type_
         and not isinstance(node, model.Empty)
         and getattr(node, "name", "") != "fill"

@@ -11,6 +11,7 @@ from mlirfuzz.oracle.evaluate import Expected, evaluate
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.edit import inline
 from mlirfuzz.program.model import Extents, Program, Structured
 from mlirfuzz.program.scalar import Apply
 
@@ -26,8 +27,8 @@ class Style(Enum):
 
 
 @dataclass(frozen=True)
-class _Fate:
-    """What becomes of a value on its way to the results.
+class _Limits:
+    """The limits that a value must keep to on its way to the results.
 
     `precision` and `terms` are those of the tightest float sum that it feeds. `greatest` is the
     range of the narrowest float type that it passes through. A value that is `quantized` is
@@ -39,8 +40,8 @@ class _Fate:
     greatest: float = inf
     quantized: bool = False
 
-    def __and__(self, other: "_Fate") -> "_Fate":
-        return _Fate(
+    def __and__(self, other: "_Limits") -> "_Limits":
+        return _Limits(
             min(self.precision, other.precision),
             max(self.terms, other.terms),
             min(self.greatest, other.greatest),
@@ -60,15 +61,16 @@ def draw_inputs(
 ) -> tuple[list[Array], list[Expected]]:
     """Inputs and their reference, which is exact wherever some small inputs make it so."""
     numbers = np.random.default_rng(rng.getrandbits(64))
-    types, fates = program.input_types, _fates(program, extents)
+    core = inline(program)
+    types, limits = program.input_types, _limits_of_nodes(core, extents)
     tensors = [number for number, type_ in enumerate(types) if type_.shape] or [0]
     widest = tensors[(style is Style.EDGES) % len(tensors)]
     non_finite = style is Style.EDGES and rng.random() < _NON_FINITE_SHARE
     tries = []
     for margin in _MARGINS:
         inputs = []
-        for number, (type_, place) in enumerate(zip(types, program.inputs, strict=True)):
-            draw = _Draw(numbers, type_.sized(extents), type_.dtype, fates[place], margin)
+        for number, (type_, index) in enumerate(zip(types, core.inputs, strict=True)):
+            draw = _Draw(numbers, type_.sized(extents), type_.dtype, limits[index], margin)
             array = np.asarray(draw.values(style, widest=number == widest), order="C").astype(
                 type_.dtype.numpy
             )
@@ -88,27 +90,27 @@ def draw_inputs(
     return min(tries, key=lambda attempt: attempt[0])[1:]
 
 
-def _fates(program: Program, extents: Extents) -> list[_Fate]:
-    fates = [_Fate()] * len(program.nodes)
-    for place, node in reversed(list(enumerate(program.nodes))):
+def _limits_of_nodes(program: Program, extents: Extents) -> list[_Limits]:
+    limits = [_Limits()] * len(program.nodes)
+    for index, node in reversed(list(enumerate(program.nodes))):
         if isinstance(node, Structured):
-            fates[place] &= _fate_within(node, program, extents)
+            limits[index] &= _limits_within(node, program, extents)
         for operand in node.operands:
-            fates[operand] &= fates[place]
-    return fates
+            limits[operand] &= limits[index]
+    return limits
 
 
-def _fate_within(op: Structured, program: Program, extents: Extents) -> _Fate:
+def _limits_within(op: Structured, program: Program, extents: Extents) -> _Limits:
     sizes = zip(op.loop_sizes(program.operand_shapes(op)), op.reductions, strict=True)
     terms = prod(substitute(size, extents) for size, reduces in sizes if reduces)
-    fate = _Fate()
+    limits = _Limits()
     for step in (x for x in scalar.walk(*op.yields) if isinstance(x, Apply)):
         if step.op == "arith.addf" and any(op.reductions):
-            fate &= _Fate(step.dtype.precision, terms)
+            limits &= _Limits(step.dtype.precision, terms)
         if step.dtype.is_float:
-            fate &= _Fate(greatest=step.dtype.limits[1])
-        fate &= _Fate(quantized=step.op.startswith("arith.fpto"))
-    return fate
+            limits &= _Limits(greatest=step.dtype.limits[1])
+        limits &= _Limits(quantized=step.op.startswith("arith.fpto"))
+    return limits
 
 
 class _Draw:
@@ -119,30 +121,30 @@ class _Draw:
         numbers: np.random.Generator,
         shape: tuple[int, ...],
         dtype: DType,
-        fate: _Fate,
+        limits: _Limits,
         margin: int,
     ) -> None:
-        self.numbers, self.shape, self.dtype, self.fate = numbers, shape, dtype, fate
+        self.numbers, self.shape, self.dtype, self.limits = numbers, shape, dtype, limits
         self.margin = margin
         # The bits that a sum of it may take.
         self.bits = max(
-            int(dtype.precision if fate.precision == inf else fate.precision) - margin, 3
+            int(dtype.precision if limits.precision == inf else limits.precision) - margin, 3
         )
 
     def values(self, style: Style, *, widest: bool) -> Array:
-        if self.fate.quantized:
+        if self.limits.quantized:
             style = Style.DENSE
-        if not self.dtype.is_float and self.fate.precision == inf:
+        if not self.dtype.is_float and self.limits.precision == inf:
             return self.integers(style)
         if style is Style.DENSE:
             return self.dense()
         if widest:
             return self.wide(edges=style is Style.EDGES)
-        return self.signed(1, _SPARSE_TERMS[style] / max(self.fate.terms, 1))
+        return self.signed(1, _SPARSE_TERMS[style] / max(self.limits.terms, 1))
 
     def integers(self, style: Style) -> Array:
         least, greatest = map(int, self.dtype.limits)
-        if self.fate.greatest < inf:  # It ends up in a float, as a quantized value does.
+        if self.limits.greatest < inf:  # It ends up in a float, as a quantized value does.
             most = 2 ** max(2, 7 - self.margin // 2)
             least, greatest = max(least, -most), min(greatest, most - 1)
         if style is Style.WIDE:
@@ -156,13 +158,13 @@ class _Draw:
         return np.asarray(values)
 
     def dense(self) -> Array:
-        terms = self.fate.terms + 1
+        terms = self.limits.terms + 1
         room = 2**self.bits / terms
         # A typical sum is the square root of its length times a typical product.
-        in_range = min(self.fate.greatest, 2.0**64) / terms**0.5 / 2
+        in_range = min(self.limits.greatest, 2.0**64) / terms**0.5 / 2
         most = max(2, min(isqrt(int(min(room, in_range))), 2 ** min(self.dtype.precision, 6) - 1))
         values = self.signed(most, (room / 5) ** 0.5)
-        if not self.dtype.is_float or self.dtype.bits == 8 or self.fate.quantized:
+        if not self.dtype.is_float or self.dtype.bits == 8 or self.limits.quantized:
             return values
         # Scales that differ between the inputs use up bits: up to three times the exponent.
         reach = min(int(min(room, in_range) / most**2).bit_length() // 4, 3)
@@ -171,7 +173,7 @@ class _Draw:
         )
 
     def wide(self, *, edges: bool) -> Array:
-        headroom = ceil(log2(min(self.fate.terms + 1, 12)))
+        headroom = ceil(log2(min(self.limits.terms + 1, 12)))
         bits = max(1, min(self.dtype.precision, self.bits - headroom))
         values = self.signed(2**bits - 1, 1)
         if edges and bits > 2:
@@ -183,7 +185,7 @@ class _Draw:
         if not self.dtype.is_float:
             return values
         # Sums stay within the narrowest type's range, but for a few that overflow to infinity.
-        greatest = min(self.fate.greatest, self.dtype.limits[1])
+        greatest = min(self.limits.greatest, self.dtype.limits[1])
         excess = bits + (1 if edges and greatest > 2**15.9 else headroom + 1) - int(log2(greatest))
         return values * 2.0**-excess if excess > 0 else values
 

@@ -51,7 +51,9 @@ def draw_geometry(sketch: Sketch, op: NamedOp, *, dynamic: float = 0.11) -> Geom
     unknown = set(rng.choices(op.loops, weights, k=count))
     outputs = {WINDOWS[letter][0] for letter in op.windows}
     dims: dict[str, Expr] = {
-        letter: sketch.extent(_several(rng, size)) if letter in unknown - outputs else size
+        letter: sketch.extent(sizes.several(rng, size, RUNS))
+        if letter in unknown - outputs
+        else size
         for letter, size in loops.items()
     }
     windows = _draw_windows(rng, op)
@@ -59,7 +61,7 @@ def draw_geometry(sketch: Sketch, op: NamedOp, *, dynamic: float = 0.11) -> Geom
         output, kernel = WINDOWS[letter]
         # What the window spans beyond the input's own rows, at its first position.
         reach = (dims[kernel] - 1) * window.dilation + 1 - window.low - window.high
-        counts = _several(rng, loops[output]) if output in unknown else [loops[output]]
+        counts = sizes.several(rng, loops[output], RUNS) if output in unknown else [loops[output]]
         needed = ((count - 1) * window.stride + max(sketch.sizes(reach)) for count in counts)
         rows = [max(1, least + rng.randrange(window.stride)) for least in needed]
         dims[letter] = sketch.extent(rows) if output in unknown else rows[0]
@@ -100,9 +102,3 @@ def _draw_windows(rng: Random, op: NamedOp) -> dict[str, Window]:
     padded = rng.random() < 0.25
     parts = steps({1: 5, 2: 4, 3: 1, 4: 0.3}), steps({1: 8, 2: 2, 3: 0.5}), pads(), pads()
     return dict(zip(op.windows, map(Window, *parts), strict=True))
-
-
-def _several(rng: Random, size: int) -> list[int]:
-    """The sizes of a dynamic extent: the one drawn, and others that split differently in tiles."""
-    others = [1, size + 1, max(1, size - 1), rng.randint(1, size), rng.randint(1, size)]
-    return [size, *rng.sample(others, RUNS - 1)]

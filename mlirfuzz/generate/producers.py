@@ -70,12 +70,12 @@ def constant(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
 
 def reuse(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
     """An argument that is already in use, as it is or transposed, as in a Gram matrix."""
-    for place, node in enumerate(sketch.nodes):
+    for index, node in enumerate(sketch.nodes):
         if isinstance(node, model.Input) and node.type.dtype is dtype and shape:
             if node.type.shape == shape:
-                return place
+                return index
             if node.type.shape == shape[::-1]:
-                return layout.copied(sketch, "transpose", place, range(len(shape))[::-1], shape)
+                return layout.copied(sketch, "transpose", index, range(len(shape))[::-1], shape)
     return None
 
 

@@ -76,7 +76,7 @@ def _switch_on(sketch: Sketch) -> list[Consumer]:
 
 def _add_anchor(sketch: Sketch) -> int:
     rng, menu = sketch.rng, sketch.menu
-    kinds = {*menu.recipes, *["named"] * bool(menu.ops)}
+    kinds = {*menu.recipes, "named"} if menu.ops else set(menu.recipes)
     match weighted(rng, {kind: weight for kind, weight in _ANCHORS.items() if kind in kinds}):
         case "named":
             op = draw_layout(rng, _draw_op(rng, menu.ops))

@@ -69,6 +69,21 @@ deep = _mixture({wide: 9, long: 1})
 spatial = _mixture({one: 3, small: 6, wide: 2})
 
 
+KINDS: dict[str, Draw] = {
+    "batch": batch,
+    "kernel": kernel,
+    "spatial": spatial,
+    "wide": wide,
+    "deep": deep,
+}
+
+
+def several(rng: Random, size: int, count: int) -> list[int]:
+    """The sizes of a dynamic extent: `size`, and others that split differently into tiles."""
+    others = [1, size + 1, max(1, size - 1), rng.randint(1, size), rng.randint(1, size)]
+    return [size, *rng.sample(others, count - 1)]
+
+
 def fit(rng: Random, sizes: dict[str, int], tensors: Sequence[str]) -> None:
     """Halve sizes until the limits hold. Each of `tensors` lists the loops that span one."""
     while True:

@@ -5,11 +5,13 @@ from math import prod
 from random import Random
 from typing import TypeAlias
 
+from mlirfuzz.generate import sizes
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.menu import Menu
+from mlirfuzz.generate.types import draw_element_type
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import Expr, loop, name_of, substitute, variable
-from mlirfuzz.program.build import Builder
+from mlirfuzz.program.composite import Drawing, SizeKind
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import normalize
 from mlirfuzz.program.model import Extents, Input, Program, Shape, Type
@@ -19,6 +21,17 @@ from mlirfuzz.program.shapes import extents_of
 RUNS = 3
 """The input sets of a case. Each has its own sizes for the dynamic extents."""
 
+# The share of the dims of layers that are dynamic.
+_DYNAMIC = 0.07
+# The dims that may come before a row, from the innermost outward.
+_ROW_KINDS: dict[tuple[SizeKind, ...], float] = {
+    (): 1,
+    ("wide",): 4,
+    ("spatial", "batch"): 2,
+    ("wide", "wide"): 1,
+    ("spatial", "spatial", "batch"): 1,
+}
+
 Producer: TypeAlias = Callable[["Sketch", Shape, DType], int | None]
 """Adds ops that give a tensor of a shape and type, or returns `None` if it cannot."""
 Consumer: TypeAlias = Callable[["Sketch", int], int | None]
@@ -27,7 +40,7 @@ Along: TypeAlias = tuple[int, Sequence[int | None]]
 """An operand of an elementwise op, with the result's axis for each of its own (`None`: size 1)."""
 
 
-class Sketch(Builder):
+class Sketch(Drawing):
     """`producers` are those switched on for this program, and `steps` the ops still to come."""
 
     def __init__(self, rng: Random, menu: Menu) -> None:
@@ -38,13 +51,29 @@ class Sketch(Builder):
         self.producers: list[Producer] = []
         self.steps = 0
 
-    def chance(self, probability: float) -> bool:
-        return self.rng.random() < probability
+    def size(self, kind: SizeKind, most: int) -> int:
+        size = sizes.KINDS[kind](self.rng)
+        while size > max(most, 1):
+            size = (size + 1) // 2  # An aligned size stays aligned.
+        return size
 
-    def extent(self, sizes: Sequence[int]) -> Expr:
+    def dim(self, kind: SizeKind, most: int) -> Expr:
+        size = self.size(kind, most)
+        return self.extent(sizes.several(self.rng, size, RUNS)) if self.chance(_DYNAMIC) else size
+
+    def rows(self) -> list[Expr]:
+        shape = [self.dim("deep", 4200)]
+        for kind in sizes.weighted(self.rng, _ROW_KINDS):
+            shape.insert(0, self.dim(kind, sizes.MAX_ELEMENTS // 2 // self.elements(shape)))
+        return shape
+
+    def element_type(self, *, floats_only: bool = False) -> DType:
+        return draw_element_type(self.rng, self.menu, floats_only=floats_only)
+
+    def extent(self, each_run: Sequence[int]) -> Expr:
         """A new dynamic extent, given its size in each run."""
         name = f"s{len(self.extents[0])}"
-        for extents, size in zip(self.extents, sizes, strict=True):
+        for extents, size in zip(self.extents, each_run, strict=True):
             extents[name] = size
         return variable(name)
 

@@ -39,6 +39,13 @@ def draw_types(rng: Random, op: NamedOp, menu: Menu) -> Types:
     return left, right if _converts(right, accumulator) else left, accumulator
 
 
+def draw_element_type(rng: Random, menu: Menu, *, floats_only: bool) -> DType:
+    """The type of a layer's source. It is a float only if the user has selected one."""
+    selected = {x: weight for x, weight in _OPERANDS.items() if x in menu.dtypes}
+    floats = {x: weight for x, weight in selected.items() if x.is_float}
+    return weighted(rng, floats if floats_only and floats else selected)
+
+
 def usual_accumulator(operand: DType) -> DType:
     return operand if operand.bits >= 32 else F32 if operand.is_float else I32
 

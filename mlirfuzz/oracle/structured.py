@@ -186,7 +186,8 @@ class _Space:
 
     def value(self, step: Scalar) -> Bounded:
         if step not in self.known:
-            self.known[step] = self.compute(step)
+            for each in scalar.walk(step, known=self.known):
+                self.known[each] = self.compute(each)
         return self.known[step]
 
     def compute(self, step: Scalar) -> Bounded:

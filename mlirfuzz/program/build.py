@@ -1,6 +1,10 @@
 """Putting a `Program` together, node by node."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +16,16 @@ from mlirfuzz.program.model import IndexingMap, Node, Program, Type
 from mlirfuzz.program.named import NamedOp
 from mlirfuzz.program.scalar import Element, Scalar
 
+if TYPE_CHECKING:
+    from mlirfuzz.program.composite import CompositeOp
+
 
 def identity_map(rank: int) -> IndexingMap:
     return tuple(loop(number) for number in range(rank))
 
 
 class Builder:
-    """Each method adds a node and returns its place, by which later nodes name it."""
+    """Each method adds a node and returns its index, by which later nodes name it."""
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
@@ -29,6 +36,12 @@ class Builder:
 
     def type(self, value: int) -> Type:
         return self.nodes[value].type
+
+    def shape(self, value: int) -> model.Shape:
+        return self.type(value).shape
+
+    def dtype(self, value: int) -> DType:
+        return self.type(value).dtype
 
     def input(self, shape: Sequence[Expr], dtype: DType) -> int:
         return self.add(model.Input(Type(tuple(shape), dtype), ()))
@@ -41,6 +54,12 @@ class Builder:
 
     def scalar(self, value: float, dtype: DType) -> int:
         return self.add(constant(value, Type((), dtype, scalar=True)))
+
+    def size_value(self, size: Expr) -> int:
+        """A static or dynamic size, as a scalar of type `index`."""
+        if isinstance(size, int):
+            return self.scalar(size, DType.INDEX)
+        return self.add(model.Size(Type((), DType.INDEX, scalar=True), (), size))
 
     def scalar_input(self, dtype: DType) -> int:
         """A scalar passed at run time, in a tensor of rank 0 as frameworks pass one."""
@@ -84,6 +103,27 @@ class Builder:
         shape = tuple(sum(parts) for parts in zip(low, type_.shape, high, strict=True))
         padded = Type(shape, type_.dtype)
         return self.add(model.Pad(padded, (source, value), tuple(low), tuple(high)))
+
+    def composite(self, op: CompositeOp, *operands: int) -> list[int]:
+        """Add a composite node, and return each of its results."""
+        first, *later = op.decomposition(tuple(map(self.type, operands))).result_types
+        return self.results(self.add(model.Composite(first, operands, op)), later)
+
+    def results(self, first: int, later: Sequence[Type]) -> list[int]:
+        """All the results of the op at index `first`, given the types of the later results."""
+        numbered = enumerate(later, 1)
+        return [first, *(self.add(model.LaterResult(x, (first,), n)) for n, x in numbered)]
+
+    def include(self, program: Program, arguments: Sequence[int]) -> list[int]:
+        """Add a copy of a program's nodes that takes `arguments`, and return its results."""
+        given, copies = iter(arguments), list[int]()
+        for node in program.nodes:
+            if isinstance(node, model.Input):
+                copies.append(next(given))
+            else:
+                operands = tuple(copies[operand] for operand in node.operands)
+                copies.append(self.add(replace(node, operands=operands)))
+        return [copies[result] for result in program.results]
 
     def finish(self, *results: int) -> Program:
         return Program(tuple(self.nodes), results)

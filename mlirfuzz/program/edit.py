@@ -1,10 +1,11 @@
 """Rewrites that keep a program's meaning."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr, name_of, substitute, variable, variables
+from mlirfuzz.program.build import Builder
 from mlirfuzz.program.model import Node, Program
 
 
@@ -12,15 +13,9 @@ def substitute_extents(program: Program, values: dict[str, Expr]) -> Program:
     """Replace dynamic extents by sizes, or by other extents, wherever they occur."""
 
     def change(node: Node) -> Node:
-        def each(exprs: model.Shape) -> model.Shape:
-            return tuple(substitute(expr, values) for expr in exprs)
-
-        node = replace(node, type=replace(node.type, shape=each(node.type.shape)))
-        if isinstance(node, model.Pad):
-            return replace(node, low=each(node.low), high=each(node.high))
-        if isinstance(node, model.Strided):
-            return replace(node, offsets=each(node.offsets))
-        return node
+        shape = tuple(substitute(dim, values) for dim in node.type.shape)
+        node = replace(node, type=replace(node.type, shape=shape))
+        return node.with_amounts(lambda _field, _position, amount: substitute(amount, values))
 
     return Program(tuple(map(change, program.nodes)), program.results)
 
@@ -32,23 +27,43 @@ def normalize(program: Program) -> tuple[Program, list[int]]:
     number among the old ones.
     """
     order: dict[int, None] = {}
-
-    def visit(place: int) -> None:
-        if place not in order:
-            for operand in program.nodes[place].operands:
-                visit(operand)
-            order[place] = None
-
-    for result in program.results:
-        visit(result)
+    stack = [(result, False) for result in reversed(program.results)]
+    while stack:
+        index, operands_done = stack.pop()
+        if operands_done:
+            order[index] = None
+        elif index not in order:
+            stack.append((index, True))
+            stack += [(operand, False) for operand in reversed(program.nodes[index].operands)]
     needed = _needed_inputs(program, set(order))
-    # Those that only supply an extent go first: old runtimes crash if the last one is unused.
+    # Inputs that only supply an extent go first: old runtimes crash if the last input is unused.
     inputs = [x for x in needed if x not in order] + [x for x in order if x in needed]
     pruned = _keep(program, dict.fromkeys([*inputs, *order]))
     renamed: dict[str, Expr] = {
         name: variable(f"s{number}") for number, name in enumerate(extent_names(pruned))
     }
-    return substitute_extents(pruned, renamed), [program.inputs.index(old) for old in inputs]
+    numbers = {index: number for number, index in enumerate(program.inputs)}
+    return substitute_extents(pruned, renamed), [numbers[old] for old in inputs]
+
+
+def inline(program: Program, chosen: Container[int] | None = None) -> Program:
+    """Replace the composites at the `chosen` indices by their decompositions.
+
+    By default all are replaced, at any depth, and only core nodes remain. Inputs keep their order.
+    """
+    build, results = Builder(), list[list[int]]()
+    replaced = set()
+    for index, node in enumerate(program.nodes):
+        operands = tuple(results[operand][0] for operand in node.operands)
+        if isinstance(node, model.Composite) and (chosen is None or index in chosen):
+            inner = program.decomposition(node)
+            results.append(build.include(inline(inner) if chosen is None else inner, operands))
+            replaced.add(index)
+        elif isinstance(node, model.LaterResult) and node.operands[0] in replaced:
+            results.append([results[node.operands[0]][node.number]])
+        else:
+            results.append([build.add(replace(node, operands=operands))])
+    return build.finish(*(results[result][0] for result in program.results))
 
 
 def side_by_side(programs: Iterable[Program]) -> Program:
@@ -67,19 +82,21 @@ def side_by_side(programs: Iterable[Program]) -> Program:
 def prune(program: Program) -> Program:
     """Drop unused nodes other than inputs, and change nothing else."""
     used = {*program.results, *program.inputs}
-    for place in reversed(range(len(program.nodes))):
-        if place in used:
-            used.update(program.nodes[place].operands)
+    for index in reversed(range(len(program.nodes))):
+        if index in used:
+            used.update(program.nodes[index].operands)
     return _keep(program, sorted(used))
 
 
 def _keep(program: Program, kept: Iterable[int]) -> Program:
-    places = {old: new for new, old in enumerate(kept)}
+    renumbered = {old: new for new, old in enumerate(kept)}
     nodes = tuple(
-        replace(program.nodes[old], operands=tuple(places[x] for x in program.nodes[old].operands))
-        for old in places
+        replace(
+            program.nodes[old], operands=tuple(renumbered[x] for x in program.nodes[old].operands)
+        )
+        for old in renumbered
     )
-    return Program(nodes, tuple(places[result] for result in program.results))
+    return Program(nodes, tuple(renumbered[result] for result in program.results))
 
 
 def extent_names(program: Program) -> list[str]:
@@ -88,17 +105,17 @@ def extent_names(program: Program) -> list[str]:
     return list(dict.fromkeys(name for name in names if name))
 
 
-def _needed_inputs(program: Program, used: set[int]) -> list[int]:
-    def extents(place: int) -> set[str]:
-        node = program.nodes[place]
-        offsets = node.offsets if isinstance(node, model.Strided) else ()
-        return set().union(*map(variables, node.type.shape + offsets))
+def _needed_inputs(program: Program, used: set[int]) -> dict[int, None]:
+    def extents(index: int) -> set[str]:
+        node = program.nodes[index]
+        amounts = (amount for _, _, amount in node.amounts())
+        return set().union(*map(variables, [*node.type.shape, *amounts]))
 
     missing = set[str]().union(*map(extents, used))
-    missing -= set[str]().union(*(extents(place) for place in program.inputs if place in used))
-    needed = []
-    for place in program.inputs:
-        if place in used or missing & extents(place):
-            needed.append(place)
-            missing -= extents(place)
+    missing -= set[str]().union(*(extents(index) for index in program.inputs if index in used))
+    needed: dict[int, None] = {}
+    for index in program.inputs:
+        if index in used or missing & extents(index):
+            needed[index] = None
+            missing -= extents(index)
     return needed

@@ -1,14 +1,19 @@
 """A `Program`: an immutable, hashable graph of tensor ops.
 
-A node is one value, and names its operands by their place in `Program.nodes`. A static dim is an
+A node is one value, and names its operands by their index in `Program.nodes`. A static dim is an
 `int`. A dynamic dim is an expression over named extents, each of which is a dim of some input, so
 the input arrays alone say at what sizes a program runs.
+
+`Node` is a closed union. Code that gives each kind a meaning matches on it and ends in
+`assert_never`, so the type checker names every place that a new kind is missing from.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from math import prod
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -16,9 +21,14 @@ from mlirfuzz.program.affine import Expr, loop_of, substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.scalar import Scalar, walk
 
+if TYPE_CHECKING:
+    from mlirfuzz.program.composite import CompositeOp
+
 Shape: TypeAlias = tuple[Expr, ...]
 IndexingMap: TypeAlias = tuple[Expr, ...]
 Extents: TypeAlias = Mapping[str, int]
+Attributes: TypeAlias = tuple[tuple[str, str], ...]
+"""The name and the MLIR text of each attribute."""
 
 
 @dataclass(frozen=True)
@@ -38,23 +48,59 @@ class Type:
 
 
 @dataclass(frozen=True)
-class Node:
-    type: Type
-    operands: tuple[int, ...]
+class Adjustable:
+    """Has pads, strides or the like, which the shrinker lowers and extents are substituted in.
+
+    `least` names each field that holds such an amount, or a tuple of them, with its least value.
+    """
+
+    least: ClassVar[Mapping[str, int]] = {}
+
+    def amounts(self) -> Iterator[tuple[str, int, Expr]]:
+        """Each amount, with its field and its position in that field."""
+        for name in self.least:
+            value = getattr(self, name)
+            for position, amount in enumerate(value if isinstance(value, tuple) else [value]):
+                yield name, position, amount
+
+    def with_amounts(self, change: Callable[[str, int, Expr], Expr]) -> Self:
+        """A copy in which `change` has replaced each of the `amounts`."""
+        fields: dict[str, Any] = {}
+        for name in self.least:
+            value = getattr(self, name)
+            if isinstance(value, tuple):
+                fields[name] = tuple(change(name, *entry) for entry in enumerate(value))
+            else:
+                fields[name] = change(name, 0, value)
+        return replace(self, **fields) if fields else self
 
 
 @dataclass(frozen=True)
-class Input(Node):
+class BaseNode(Adjustable):
+    """`attributes` mean nothing to us, as a `lowering_config` does, and are rendered as read."""
+
+    type: Type
+    operands: tuple[int, ...]
+    attributes: Attributes = field(default=(), kw_only=True)
+
+    @property
+    def label(self) -> str:
+        """What reports and flag sets call the op."""
+        return type(self).__name__.lower()
+
+
+@dataclass(frozen=True)
+class Input(BaseNode):
     """A function argument."""
 
 
 @dataclass(frozen=True)
-class Empty(Node):
+class Empty(BaseNode):
     """`tensor.empty`: a shape, whose elements are undefined."""
 
 
 @dataclass(frozen=True)
-class Constant(Node):
+class Constant(BaseNode):
     """`arith.constant`. `data` holds every element, or one for a splat."""
 
     data: bytes
@@ -67,7 +113,15 @@ class Constant(Node):
 
 
 @dataclass(frozen=True)
-class Structured(Node):
+class Size(BaseNode):
+    """A dynamic size, as a scalar of type `index`."""
+
+    size: Expr
+    least: ClassVar = {"size": 0}
+
+
+@dataclass(frozen=True)
+class Structured(BaseNode):
     """Any linalg structured op; `name` is how it is spelled, `generic` or a named op.
 
     The operands are the inputs, then one init for each of `yields`, then the tensors that the body
@@ -78,6 +132,10 @@ class Structured(Node):
     maps: tuple[IndexingMap, ...]
     reductions: tuple[bool, ...]
     yields: tuple[Scalar, ...]
+
+    @property
+    def label(self) -> str:
+        return self.name
 
     @property
     def input_count(self) -> int:
@@ -94,34 +152,47 @@ class Structured(Node):
 
 
 @dataclass(frozen=True)
-class LaterResult(Node):
-    """A result of a structured op other than its first."""
+class Composite(BaseNode):
+    """An op whose meaning is its decomposition into other nodes, such as softmax or a loop."""
 
-    index: int
+    op: CompositeOp
+
+    @property
+    def label(self) -> str:
+        return self.op.name
 
 
 @dataclass(frozen=True)
-class Extract(Node):
+class LaterResult(BaseNode):
+    """A result of its operand's op other than the first, which has the number 0."""
+
+    number: int
+
+
+@dataclass(frozen=True)
+class Extract(BaseNode):
     """`tensor.extract` of one element, as a scalar."""
 
     indices: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Pad(Node):
+class Pad(BaseNode):
     """`tensor.pad` of a source with a scalar."""
 
     low: Shape
     high: Shape
+    least: ClassVar = {"low": 0, "high": 0}
 
 
 @dataclass(frozen=True)
-class Strided(Node):
+class Strided(BaseNode):
     """An op on a strided part of a tensor. The part lacks the `dropped` axes, of size 1."""
 
     offsets: Shape
     strides: tuple[int, ...]
     dropped: tuple[int, ...] = ()
+    least: ClassVar = {"offsets": 0, "strides": 1}
 
     def sizes(self, part: Shape) -> Shape:
         dims = iter(part)
@@ -139,19 +210,19 @@ class Insert(Strided):
 
 
 @dataclass(frozen=True)
-class Concat(Node):
+class Concat(BaseNode):
     axis: int
 
 
 @dataclass(frozen=True)
-class Reshape(Node):
+class Reshape(BaseNode):
     """`tensor.expand_shape` or `collapse_shape`: a group of axes for each of the lower rank."""
 
     groups: tuple[tuple[int, ...], ...]
 
 
 @dataclass(frozen=True)
-class Tiled(Node):
+class Tiled(BaseNode):
     """An op to or from a packed layout, whose last dims are the tile sizes of `tiled_axes`."""
 
     tiled_axes: tuple[int, ...]
@@ -169,17 +240,20 @@ class Unpack(Tiled):
 
 
 @dataclass(frozen=True)
-class Cast(Node):
+class Cast(BaseNode):
     """`tensor.cast` between static and dynamic dims."""
 
 
 @dataclass(frozen=True)
-class Barrier(Node):
+class Barrier(BaseNode):
     """`util.optimization_barrier`."""
 
 
-Supply: TypeAlias = Input | Empty | Constant | Extract | LaterResult
+Supply: TypeAlias = Input | Empty | Constant | Size | Extract | LaterResult
 """The nodes that compute nothing, and only supply a value."""
+Movement: TypeAlias = Pad | Slice | Insert | Concat | Reshape | Pack | Unpack | Cast | Barrier
+"""The nodes that move elements without changing them."""
+Node: TypeAlias = Supply | Movement | Structured | Composite
 
 
 @dataclass(frozen=True)
@@ -191,28 +265,51 @@ class Program:
 
     @property
     def inputs(self) -> list[int]:
-        return [place for place, node in enumerate(self.nodes) if isinstance(node, Input)]
+        return [index for index, node in enumerate(self.nodes) if isinstance(node, Input)]
 
     @property
     def input_types(self) -> list[Type]:
-        return [self.nodes[place].type for place in self.inputs]
+        return [self.nodes[index].type for index in self.inputs]
 
     @property
     def result_types(self) -> list[Type]:
-        return [self.nodes[place].type for place in self.results]
+        return [self.nodes[index].type for index in self.results]
 
     @property
     def op_names(self) -> list[str]:
         """What the program does, leaving out the ops that only supply a value."""
-        return [
-            node.name if isinstance(node, Structured) else type(node).__name__.lower()
-            for node in self.nodes
-            if not isinstance(node, Supply)
-        ]
+        return [node.label for node in self.nodes if not isinstance(node, Supply)]
+
+    def decomposition(self, node: Composite) -> Program:
+        """What one of its composite nodes computes, as a program of the node's operands."""
+        return node.op.decomposition(tuple(self.nodes[x].type for x in node.operands))
+
+    def parts(self) -> Iterator[Program]:
+        """The program itself, and the decomposition of each composite in it at any depth."""
+        yield self
+        for node in self.nodes:
+            if isinstance(node, Composite):
+                yield from self.decomposition(node).parts()
+
+    def all_nodes(self) -> Iterator[Node]:
+        """The nodes of all its `parts`."""
+        return (node for part in self.parts() for node in part.nodes)
 
     def scalar_steps(self) -> Iterator[Scalar]:
-        """Every distinct step in the bodies of its structured ops."""
-        return walk(*(x for op in self.nodes if isinstance(op, Structured) for x in op.yields))
+        """Every distinct step in the bodies of its ops, those within composites included."""
+        return walk(
+            *(x for op in self.all_nodes() if isinstance(op, Structured) for x in op.yields)
+        )
+
+    def work(self, extents: Extents) -> int:
+        """The iterations of all its loops, plus the elements of its other nodes."""
+        return sum(
+            part.iterations(node, extents)
+            if isinstance(node, Structured)
+            else prod(node.type.sized(extents))
+            for part in self.parts()
+            for node in part.nodes
+        )
 
     def iterations(self, op: Structured, extents: Extents) -> int:
         return prod(substitute(size, extents) for size in op.loop_sizes(self.operand_shapes(op)))

@@ -88,7 +88,7 @@ class NamedOp:
     def body(self, dtypes: Sequence[DType], *, unsigned: bool = False) -> Scalar:
         """What one iteration yields, given each operand's element type."""
         unsigned = (unsigned and not self.ignores_cast) or self.combiner.endswith("u")
-        *inputs, accumulator = (Element(place, dtype) for place, dtype in enumerate(dtypes))
+        *inputs, accumulator = (Element(number, dtype) for number, dtype in enumerate(dtypes))
         left, right, *zeros = (cast(x, accumulator.dtype, unsigned=unsigned) for x in inputs)
         if self.family is Family.POOLING:
             return arith(self.combiner, accumulator, left)

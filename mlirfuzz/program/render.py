@@ -2,20 +2,24 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, TypeAlias, assert_never
 
 import numpy as np
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Expr, loop_of, name_of, variable, variables
+from mlirfuzz.program.composite import CompositeOp, NativeOp
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.model import Node, Program, Structured, Type
+from mlirfuzz.program.model import Program, Structured, Type
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.templates import TEMPLATES
 
 # Larger constants are written in hexadecimal, which MLIR parses far faster.
 _READABLE_ELEMENTS = 256
+
+# The nodes that are one op with one result, and a macro under their label.
+_Simple: TypeAlias = model.Empty | model.Constant | model.Extract | model.Movement
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,8 @@ def render_together(
 
 
 def _text(name: str, parts: list["_Function"]) -> str:
-    arguments = [value for part in parts for value in part.arguments.values()]
-    results = [part.values[place] for part in parts for place in part.program.results]
+    arguments = [value for part in parts for value in part.arguments]
+    results = [value for part in parts for value in part.results]
     body = "\n".join(part.body for part in parts if part.body)
     return f"{_macros().function(name, arguments, body, results)}\n"
 
@@ -56,6 +60,12 @@ def spelling(op: Structured) -> str:
     row = NAMED_OPS.get(op.name)
     custom = row and row.free_maps and row.name != "contract" and op.maps != row.maps()
     return f"{op.name} indexing_maps" if custom else op.name
+
+
+def syntax_of(op: CompositeOp, lacking: Container[str]) -> str | None:
+    """The newest syntax of the op that the compiler has. Without any, it is decomposed."""
+    syntaxes = op.syntaxes if isinstance(op, NativeOp) else ()
+    return next((x for x in syntaxes if f"{op.name} {x}" not in lacking), None)
 
 
 def literal(values: Array) -> str:
@@ -71,8 +81,8 @@ def literal(values: Array) -> str:
 
 
 @cache
-def _macros() -> Any:
-    return TEMPLATES.get_template("ops.mlir.j2").module
+def _macros(template: str = "ops") -> Any:
+    return TEMPLATES.get_template(f"{template}.mlir.j2").module
 
 
 class _Function:
@@ -80,18 +90,15 @@ class _Function:
 
     def __init__(self, program: Program, lacking: Container[str], prefix: str) -> None:
         self.prefix = prefix
-        self.program = program
         self.lacking = lacking
         self.lines: list[str] = []
-        self.values: list[_Value] = []
         self.indices: dict[Expr, str] = {}
-        self.arguments = {
-            place: _Value(f"{prefix}arg{number}", program.nodes[place].type)
-            for number, place in enumerate(program.inputs)
-        }
         self.count = 0
-        for place, node in enumerate(program.nodes):
-            self.values.append(self.arguments.get(place) or self.define(node))
+        self.arguments = [
+            _Value(f"{prefix}arg{number}", type_)
+            for number, type_ in enumerate(program.input_types)
+        ]
+        self.results = self.include(program, self.arguments)
         self.body = "\n".join(self.lines)
 
     def emit(self, macro: str, *args: Any, **named: Any) -> None:
@@ -101,18 +108,44 @@ class _Function:
         self.count += 1
         return _Value(f"{self.prefix}{self.count - 1}", type_)
 
-    def define(self, node: Node) -> _Value:
-        operands = [self.values[operand] for operand in node.operands]
-        if isinstance(node, model.LaterResult):
-            return _Value(f"{operands[0].name.removesuffix('#0')}#{node.index}", node.type)
-        if isinstance(node, Structured):
-            return self.structured(node, operands)
+    def include(self, program: Program, arguments: Sequence[_Value]) -> list[_Value]:
+        """Write a program's ops on these arguments, and return its results."""
+        given = iter(arguments)
+        results: list[list[_Value]] = []
+        for node in program.nodes:
+            operands = [results[operand][0] for operand in node.operands]
+            match node:
+                case model.Input():
+                    values = [next(given)]
+                case model.LaterResult():
+                    values = [results[node.operands[0]][node.number]]
+                case model.Size():
+                    values = [_Value(self.index(node.size), node.type)]
+                case model.Structured():
+                    values = self.structured(node, operands)
+                case model.Composite():
+                    values = self.composite(node, program.decomposition(node), operands)
+                case _:
+                    values = [self.define(node, operands)]
+            results.append(values)
+        return [results[result][0] for result in program.results]
+
+    def composite(
+        self, node: model.Composite, decomposition: Program, operands: list[_Value]
+    ) -> list[_Value]:
+        if (syntax := syntax_of(node.op, self.lacking)) is None:
+            return self.include(decomposition, operands)
+        site = CompositeSite(self, node, operands, decomposition.result_types, syntax)
+        self.lines.append(getattr(_macros("composites"), node.op.name)(site))
+        return _each_result(site.first, site.types)
+
+    def define(self, node: _Simple, operands: Sequence[_Value] = ()) -> _Value:
         details = self.details(node, operands)
         result = self.fresh(node.type)
-        self.emit(type(node).__name__.lower(), result, *operands, **details)
+        self.emit(node.label, result, *operands, **details)
         return result
 
-    def details(self, node: Node, operands: list[_Value]) -> dict[str, Any]:
+    def details(self, node: _Simple, operands: Sequence[_Value]) -> dict[str, Any]:
         """What a node's template needs beyond its result and operands."""
         shape = node.type.shape
         match node:
@@ -124,7 +157,7 @@ class _Function:
                 return {"indices": [self.index(index) for index in node.indices]}
             case model.Pad():
                 return {"low": self.mixed(node.low), "high": self.mixed(node.high)}
-            case model.Strided():
+            case model.Slice() | model.Insert():
                 part = shape if isinstance(node, model.Slice) else operands[0].type.shape
                 sizes = self.mixed(node.sizes(part))
                 return {"part": [self.mixed(node.offsets), sizes, node.strides]}
@@ -133,7 +166,7 @@ class _Function:
             case model.Reshape():
                 sizes = self.mixed(shape) if len(shape) > len(operands[0].type.shape) else []
                 return {"groups": [list(group) for group in node.groups], "sizes": sizes}
-            case model.Tiled():
+            case model.Pack() | model.Unpack():
                 packed = shape if isinstance(node, model.Pack) else operands[0].type.shape
                 return {
                     "op": node,
@@ -141,7 +174,9 @@ class _Function:
                     "init": self.define(model.Empty(node.type, ())),
                     "tiles": self.mixed(packed[len(node.outer_order) :]),
                 }
-        return {}
+            case model.Cast() | model.Barrier():
+                return {}
+        assert_never(node)
 
     def mixed(self, exprs: Iterable[Expr]) -> list[str]:
         return [str(expr) if isinstance(expr, int) else self.index(expr) for expr in exprs]
@@ -155,7 +190,7 @@ class _Function:
             self.emit("constant", _Value(name, Type((), DType.INDEX, scalar=True)), expr)
         elif name_of(expr):
             name = f"{self.prefix}{expr}"
-            source = next(x for x in self.arguments.values() if expr in x.type.shape)
+            source = next(x for x in self.arguments if expr in x.type.shape)
             self.emit("dim", name, source, self.index(source.type.shape.index(expr)))
         else:
             extents = sorted(variables(expr))
@@ -165,15 +200,15 @@ class _Function:
         self.indices[expr] = name
         return name
 
-    def structured(self, op: Structured, operands: list[_Value]) -> _Value:
+    def structured(self, op: Structured, operands: list[_Value]) -> list[_Value]:
         result = self.fresh(op.type)
         ins, outs = operands[: op.input_count], operands[op.input_count : len(op.maps)]
         source = [loop_of(index) for index in op.maps[0]]
         row = NAMED_OPS.get(op.name)
         if op.name == "generic" or spelling(op) in self.lacking:
             elements = [
-                _Value(f"%x{place}", Type((), value.type.dtype, scalar=True))
-                for place, value in enumerate(ins + outs)
+                _Value(f"%x{number}", Type((), value.type.dtype, scalar=True))
+                for number, value in enumerate(ins + outs)
             ]
             self.emit("generic", result, op, ins, outs, elements, *_body(op, operands))
         elif row:
@@ -190,13 +225,47 @@ class _Function:
             )
         elif op.name == "transpose":
             permutation = [source.index(number) for number in range(len(source))]
-            self.emit("transpose", result, ins, outs, permutation)
+            self.emit("transpose", result, op, ins, outs, permutation)
         elif op.name == "broadcast":
             added = [number for number in range(len(op.reductions)) if number not in source]
-            self.emit("broadcast", result, ins, outs, added)
+            self.emit("broadcast", result, op, ins, outs, added)
         else:
             self.emit("named", result, op, ins, outs)
-        return _Value(f"{result}#0", op.type) if len(op.yields) > 1 else result
+        return _each_result(result, [op.type, *(init.type for init in outs[1:])])
+
+
+@dataclass
+class CompositeSite:
+    """What the macro of a composite op is given. `types` are those of the op's results."""
+
+    function: _Function
+    node: model.Composite
+    operands: list[_Value]
+    types: list[Type]
+    syntax: str
+
+    @property
+    def op(self) -> CompositeOp:
+        return self.node.op
+
+    @cached_property
+    def first(self) -> _Value:
+        return self.function.fresh(self.types[0])
+
+    @property
+    def names(self) -> str:
+        """What stands before the op's `=`."""
+        return f"{self.first}:{len(self.types)}" if len(self.types) > 1 else str(self.first)
+
+    def empty(self, result: int = 0) -> _Value:
+        """A `tensor.empty` of the type of a result, written before the op."""
+        return self.function.define(model.Empty(self.types[result], ()))
+
+
+def _each_result(first: _Value, types: Sequence[Type]) -> list[_Value]:
+    if len(types) == 1:
+        return [first]
+    return [_Value(f"{first}#{number}", type_) for number, type_ in enumerate(types)]
 
 
 def _body(op: Structured, operands: list[_Value]) -> tuple[str, list[_Value]]:

@@ -1,10 +1,15 @@
-"""The body of a structured op: what one iteration computes, as a tree of scalar operations."""
+"""The body of a structured op: what one iteration computes, as a graph of scalar steps.
+
+A body may be thousands of steps deep and use each step many times, so nothing here recurses, and
+comparing or hashing a step takes constant time.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+from weakref import WeakValueDictionary
 
 from mlirfuzz.program.dtypes import DType
 
@@ -19,8 +24,15 @@ class Element:
 
 @dataclass(frozen=True)
 class Literal:
-    value: float
+    """Literals are compared as text, so that a NaN equals itself and the two zeros differ."""
+
+    value: float = field(compare=False)
     dtype: DType
+    _text: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        number = float(self.value) if self.dtype.is_float else int(self.value)
+        object.__setattr__(self, "_text", repr(number))
 
 
 @dataclass(frozen=True)
@@ -31,8 +43,49 @@ class LoopIndex:
     dtype: DType = DType.INDEX
 
 
-@dataclass(frozen=True)
-class Gather:
+class _Interned(type):
+    """Makes equal steps the same object, so that comparing steps never visits their arguments."""
+
+    def __call__(cls, *args: Any, **named: Any) -> Any:
+        step = super().__call__(*args, **named)
+        return _STEPS.setdefault((cls, *vars(step).values()), step)
+
+
+_STEPS: WeakValueDictionary[tuple[Any, ...], _Step] = WeakValueDictionary()
+
+
+class _Step(metaclass=_Interned):
+    """A step that has arguments. It is pickled and printed as a flat list of steps."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_rows, (self._rows(),)
+
+    def __repr__(self) -> str:
+        return f"Steps({self._rows()})"
+
+    def _rows(self) -> list[Any]:
+        assert isinstance(self, Apply | Gather)
+        numbers = {step: number for number, step in enumerate(walk(self))}
+        return [
+            (type(step), vars(step) | {"args": [numbers[arg] for arg in step.args]})
+            if isinstance(step, Apply | Gather)
+            else step
+            for step in numbers
+        ]
+
+
+def _from_rows(rows: list[Any]) -> Scalar:
+    steps: list[Scalar] = []
+    for row in rows:
+        if isinstance(row, tuple):
+            kind, fields = row
+            row = kind(**fields | {"args": tuple(steps[number] for number in fields["args"])})
+        steps.append(row)
+    return steps[-1]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gather(_Step):
     """`tensor.extract` from a captured operand, at the indices `args`."""
 
     operand: int
@@ -40,8 +93,8 @@ class Gather:
     dtype: DType
 
 
-@dataclass(frozen=True)
-class Apply:
+@dataclass(frozen=True, eq=False, repr=False)
+class Apply(_Step):
     """An `arith` or `math` op, under its full name. Only comparisons have a predicate."""
 
     op: str
@@ -102,23 +155,32 @@ def cast(value: Scalar, to: DType, *, unsigned: bool = False) -> Scalar:
     return Apply(f"arith.{op}", (value,), to)
 
 
-def walk(*roots: Scalar) -> Iterator[Scalar]:
-    """Every distinct subexpression, arguments before their uses."""
+def function(name: str, *args: Scalar) -> Apply:
+    """An op whose result has the type of its first argument, such as `math.exp`."""
+    return Apply(name, args, args[0].dtype)
+
+
+def walk(*roots: Scalar, known: Container[Scalar] = ()) -> Iterator[Scalar]:
+    """Every distinct step, arguments before their uses. It does not enter the `known` steps."""
     seen: set[Scalar] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        step, arguments_done = stack.pop()
+        if arguments_done:
+            yield step
+        elif step not in seen and step not in known:
+            seen.add(step)
+            stack.append((step, True))
+            if isinstance(step, Apply | Gather):
+                stack += [(arg, False) for arg in reversed(step.args)]
 
-    def visit(scalar: Scalar) -> Iterator[Scalar]:
-        if scalar not in seen:
-            seen.add(scalar)
-            for arg in scalar.args if isinstance(scalar, Apply | Gather) else ():
-                yield from visit(arg)
-            yield scalar
 
-    for root in roots:
-        yield from visit(root)
-
-
-def rewrite(scalar: Scalar, change: Callable[[Scalar], Scalar]) -> Scalar:
-    """Apply `change` to every subexpression, arguments first."""
-    if isinstance(scalar, Apply | Gather):
-        scalar = replace(scalar, args=tuple(rewrite(arg, change) for arg in scalar.args))
-    return change(scalar)
+def rewrite(root: Scalar, change: Callable[[Scalar], Scalar]) -> Scalar:
+    """Apply `change` once to every distinct step, arguments first."""
+    changed: dict[Scalar, Scalar] = {}
+    for step in walk(root):
+        if isinstance(step, Apply | Gather):
+            changed[step] = change(replace(step, args=tuple(changed[arg] for arg in step.args)))
+        else:
+            changed[step] = change(step)
+    return changed[root]

@@ -1,21 +1,26 @@
 """What each kind of node demands of shapes. Validation and resizing both start from here."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
+from typing import assert_never
 
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr, ceildiv, loop_of, name_of, substitute
-from mlirfuzz.program.model import Extents, Node, Program, Shape
+from mlirfuzz.program.model import Extents, Program, Shape
 
 
 @dataclass(frozen=True)
 class Demand:
-    """`have` must equal `need` or, where there is room for unused elements, be no less."""
+    """`have` must equal `need` or, where there is room for unused elements, be no less.
+
+    An `inner` demand comes from the decomposition of a composite.
+    """
 
     have: Expr
     need: Expr
     room: bool = False
+    inner: bool = False
 
     def slack(self, values: Extents) -> int:
         return int(substitute(self.have, values) - substitute(self.need, values))
@@ -24,12 +29,28 @@ class Demand:
         return self.slack(values) >= 0 if self.room else self.slack(values) == 0
 
 
-def demands(node: Node, shape: Shape, operands: list[Shape]) -> Iterator[Demand]:
-    """The demands of `node` if it had `shape`, and its operands those shapes."""
+def program_demands(program: Program, shapes: Sequence[Shape]) -> Iterator[Demand]:
+    """The demands of all nodes, were their shapes `shapes`."""
+    for index in range(len(program.nodes)):
+        yield from _demands(program, index, shapes)
+
+
+def _demands(program: Program, index: int, shapes: Sequence[Shape]) -> Iterator[Demand]:
+    node, shape = program.nodes[index], shapes[index]
+    operands = [shapes[operand] for operand in node.operands]
     match node:
+        case model.Input() | model.Empty() | model.Constant() | model.Size():
+            pass
         case model.Structured():
             yield from _equal(shape, operands[node.input_count])
             yield from _in_bounds(node, operands)
+        case model.Composite():
+            inner = _decomposition(program, node, shapes)
+            yield from _equal(shape, inner.result_types[0].shape)
+            for demand in program_demands(inner, [x.type.shape for x in inner.nodes]):
+                yield replace(demand, inner=True)
+        case model.LaterResult():
+            yield from _equal(shape, _result_shapes(program, node.operands[0], shapes)[node.number])
         case model.Extract(indices=indices):
             for dim, index in zip(operands[0], indices, strict=True):
                 yield Demand(dim, index + 1, room=True)
@@ -47,23 +68,30 @@ def demands(node: Node, shape: Shape, operands: list[Shape]) -> Iterator[Demand]
         case model.Reshape(groups=groups):
             collapsed, expanded = sorted((shape, operands[0]), key=len)
             yield from _equal(collapsed, [prod(expanded[axis] for axis in g) for g in groups])
-            yield from (() if groups else (Demand(dim, 1) for dim in expanded))
+            if not groups:
+                yield from (Demand(dim, 1) for dim in expanded)
         case model.Pack():
             yield from _packed(node, operands[0], shape, partial=len(operands) > 1)
         case model.Unpack():
             yield from _packed(node, shape, operands[0], partial=True)
         case model.Cast() | model.Barrier():
             yield from _equal(shape, operands[0])
+        case _:
+            assert_never(node)
 
 
-def program_demands(program: Program, shapes: Sequence[Shape]) -> Iterator[Demand]:
-    """The demands of all nodes, were their shapes `shapes`."""
-    for node, shape in zip(program.nodes, shapes, strict=True):
-        if isinstance(node, model.LaterResult):
-            op = program.nodes[node.operands[0]]
-            assert isinstance(op, model.Structured)
-            yield from _equal(shape, shapes[op.operands[op.input_count + node.index]])
-        yield from demands(node, shape, [shapes[operand] for operand in node.operands])
+def _result_shapes(program: Program, index: int, shapes: Sequence[Shape]) -> list[Shape]:
+    """The shape that the operands give to each result of an op that has several."""
+    op = program.nodes[index]
+    if isinstance(op, model.Composite):
+        return [type_.shape for type_ in _decomposition(program, op, shapes).result_types]
+    assert isinstance(op, model.Structured)
+    return [shapes[init] for init in op.operands[op.input_count : len(op.maps)]]
+
+
+def _decomposition(program: Program, node: model.Composite, shapes: Sequence[Shape]) -> Program:
+    types = (replace(program.nodes[x].type, shape=shapes[x]) for x in node.operands)
+    return node.op.decomposition(tuple(types))
 
 
 def is_valid(program: Program, extents: Extents) -> bool:

@@ -18,9 +18,9 @@ _LEAVES = model.Input | model.Empty | model.Constant
 
 def return_earlier(subject: Subject) -> Iterator[Edit]:
     """Return one value alone, which drops every op that it does not need."""
-    for place, node in enumerate(subject.program.nodes):
+    for index, node in enumerate(subject.program.nodes):
         if not isinstance(node, _LEAVES) and not node.type.scalar:
-            yield partial(_returning, (place,))
+            yield partial(_returning, (index,))
     results = subject.program.results
     for number in range(len(results) if len(results) > 2 else 0):
         yield partial(_returning, results[:number] + results[number + 1 :])
@@ -34,29 +34,29 @@ def pass_in_values(subject: Subject) -> Iterator[Edit]:
     program = subject.program
     values = cache(lambda: evaluate_nodes(program, subject.inputs))
 
-    def edit(place: int, current: Subject) -> Subject:
-        type_ = current.program.nodes[place].type
-        array = np.array(values()[place].value.astype(type_.dtype.numpy), order="C")
+    def edit(index: int, current: Subject) -> Subject:
+        type_ = current.program.nodes[index].type
+        array = np.array(values()[index].value.astype(type_.dtype.numpy), order="C")
         if type_.scalar:
-            return current.with_node(place, constant(array, type_))
-        passed = current.with_node(place, model.Input(type_, ())).with_value(place, array)
-        return _with_own_extents(passed, place)
+            return current.with_node(index, constant(array, type_))
+        passed = current.with_node(index, model.Input(type_, ())).with_value(index, array)
+        return _with_own_extents(passed, index)
 
     first_results = {x.operands[0] for x in program.nodes if isinstance(x, model.LaterResult)}
     staying = {*program.results, *first_results}
-    for place, node in reversed(list(enumerate(program.nodes))):
+    for index, node in reversed(list(enumerate(program.nodes))):
         sized = isinstance(node, model.Empty) and any(map(variables, node.type.shape))
-        if (sized or not isinstance(node, _LEAVES)) and place not in staying:
-            yield partial(edit, place)
+        if (sized or not isinstance(node, _LEAVES)) and index not in staying:
+            yield partial(edit, index)
 
 
 def bypass_ops(subject: Subject) -> Iterator[Edit]:
     """Use an op's operand in place of its result, where their types allow."""
     nodes = subject.program.nodes
 
-    def edit(place: int, operand: int, current: Subject) -> Subject:
-        def moved(places: tuple[int, ...]) -> tuple[int, ...]:
-            return tuple(operand if x == place else x for x in places)
+    def edit(index: int, operand: int, current: Subject) -> Subject:
+        def moved(indices: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(operand if x == index else x for x in indices)
 
         changed = tuple(
             x if isinstance(x, model.LaterResult) else replace(x, operands=moved(x.operands))
@@ -64,18 +64,18 @@ def bypass_ops(subject: Subject) -> Iterator[Edit]:
         )
         return Subject(Program(changed, moved(current.program.results)), current.values)
 
-    for place, node in enumerate(nodes):
+    for index, node in enumerate(nodes):
         for operand in node.operands:
             if nodes[operand].type == node.type and not isinstance(nodes[operand], model.Empty):
-                yield partial(edit, place, operand)
+                yield partial(edit, index, operand)
 
 
-def _with_own_extents(subject: Subject, place: int) -> Subject:
+def _with_own_extents(subject: Subject, index: int) -> Subject:
     """Give each worked-out dim of a new input an extent, in every shape that has that dim."""
     program = subject.program
     extents: dict[Expr, Expr] = {
-        dim: variable(f"new{place}_{axis}")
-        for axis, dim in enumerate(program.nodes[place].type.shape)
+        dim: variable(f"new{index}_{axis}")
+        for axis, dim in enumerate(program.nodes[index].type.shape)
         if variables(dim) and not name_of(dim)
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from mlirfuzz.reduce import bodies, graph, sizes
+from mlirfuzz.reduce import bodies, composites, graph, sizes
 from mlirfuzz.reduce.subject import Edit, Subject
 
 Pass: TypeAlias = Callable[[Subject], Iterator[Edit]]
@@ -12,6 +12,8 @@ PASSES: list[Pass] = [
     graph.return_earlier,
     graph.pass_in_values,
     graph.bypass_ops,
+    composites.simplify_composites,
+    bodies.drop_attributes,
     sizes.make_static,
     bodies.drop_zero_points,
     sizes.make_sizes_one,
@@ -21,4 +23,5 @@ PASSES: list[Pass] = [
     bodies.simplify_bodies,
     bodies.simplify_constants,
     sizes.trim_sizes,
+    composites.decompose,
 ]

@@ -6,6 +6,7 @@ Each static dim and each dynamic extent is an unknown, and `program.shapes` says
 from bisect import bisect_left
 from collections.abc import Mapping, Set
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,8 +26,8 @@ _STEPS = 400
 def sizes_of(subject: Subject) -> dict[str, int]:
     """Every unknown, at its present size."""
     return subject.extents | {
-        _unknown(place, axis): dim
-        for place, node in enumerate(subject.program.nodes)
+        _unknown(index, axis): dim
+        for index, node in enumerate(subject.program.nodes)
         for axis, dim in enumerate(node.type.shape)
         if isinstance(dim, int)
     }
@@ -58,33 +59,40 @@ def resize(
     `where` is the part of each array that stays, from 0 for its start to 1 for its end.
     """
     sizes = sizes_of(before)
-    old, new = _demands(before.program), _demands(after.program)
+    old, new = ([x for x in _demands(each.program) if not x.inner] for each in (before, after))
     if len(old) != len(new):
         return None
     goals = [
         Demand(x.have, x.need + was.slack(sizes)) if keep_slack or not was.room else x
         for was, x in zip(old, new, strict=True)
     ]
+    goals += [x for x in _demands(after.program) if x.inner]
     start = sizes | dict(changes)
     solved = solve(goals, start, unknowns=_names, candidates=_lowered, steps=_STEPS, fixed=changes)
     return None if solved is None else _apply(after, solved, where)
 
 
-def _unknown(place: int, axis: int) -> str:
-    return f"n{place:04}_{axis}"
+def refit(before: Subject, after: Subject) -> Subject | None:
+    """Make the shapes of `after`, in which a stride or the like has changed, agree again."""
+    return resize(before, after, {}) or resize(before, after, {}, keep_slack=False)
+
+
+def _unknown(index: int, axis: int) -> str:
+    return f"n{index:04}_{axis}"
 
 
 def _names(demand: Demand) -> list[str]:
     return [*sorted(variables(demand.have)), *sorted(variables(demand.need))]
 
 
+@lru_cache(maxsize=4)
 def _demands(program: Program) -> list[Demand]:
     shapes = [
         tuple(
-            variable(_unknown(place, axis)) if isinstance(dim, int) else dim
+            variable(_unknown(index, axis)) if isinstance(dim, int) else dim
             for axis, dim in enumerate(node.type.shape)
         )
-        for place, node in enumerate(program.nodes)
+        for index, node in enumerate(program.nodes)
     ]
     return [x for x in program_demands(program, shapes) if x.have != x.need]
 
@@ -102,18 +110,18 @@ def _lowered(demand: Demand, name: str, sizes: Extents, _: Set[str]) -> range:
 
 
 def _apply(subject: Subject, sizes: dict[str, int], where: float) -> Subject:
-    def resized(place: int, node: Node) -> Node:
+    def resized(index: int, node: Node) -> Node:
         dims = enumerate(node.type.shape)
-        shape: Shape = tuple(sizes.get(_unknown(place, axis), dim) for axis, dim in dims)
+        shape: Shape = tuple(sizes.get(_unknown(index, axis), dim) for axis, dim in dims)
         type_ = replace(node.type, shape=shape)
         if isinstance(node, model.Constant) and type_ != node.type:
             return constant(_crop(node.array, type_.sized({}), where), type_)
         return replace(node, type=type_)
 
-    nodes = tuple(resized(place, node) for place, node in enumerate(subject.program.nodes))
+    nodes = tuple(resized(index, node) for index, node in enumerate(subject.program.nodes))
     values = {
-        place: _crop(subject.values[place], nodes[place].type.sized(sizes), where)
-        for place in subject.program.inputs
+        index: _crop(subject.values[index], nodes[index].type.sized(sizes), where)
+        for index in subject.program.inputs
     }
     return Subject(Program(nodes, subject.program.results), values)
 

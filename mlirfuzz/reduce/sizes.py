@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mlirfuzz.program.affine import Affine, Expr
 from mlirfuzz.program.edit import substitute_extents
-from mlirfuzz.program.model import Structured
-from mlirfuzz.reduce.resize import free_sizes, resize, sizes_of
+from mlirfuzz.program.model import Composite, Structured
+from mlirfuzz.reduce.resize import free_sizes, refit, resize, sizes_of
 from mlirfuzz.reduce.subject import Edit, Subject
 
 T = TypeVar("T")
@@ -40,31 +40,36 @@ def lower_steps(subject: Subject) -> Iterator[Edit]:
     def put(items: tuple[T, ...], at: int, item: T) -> tuple[T, ...]:
         return (*items[:at], item, *items[at + 1 :])
 
-    def edit(place: int, field: str, axis: int, value: int, current: Subject) -> Subject | None:
-        node = current.program.nodes[place]
-        changes: dict[str, Any] = {field: put(getattr(node, field), axis, value)}
-        return _refit(current, current.with_node(place, replace(node, **changes)))
+    def edit(index: int, target: tuple[str, int], value: int, current: Subject) -> Subject | None:
+        def change(field: str, position: int, amount: Expr) -> Expr:
+            return value if (field, position) == target else amount
+
+        node = current.program.nodes[index]
+        if isinstance(node, Composite):
+            node = replace(node, op=node.op.with_amounts(change))
+        return refit(current, current.with_node(index, node.with_amounts(change)))
 
     def edit_map(
-        place: int, operand: int, axis: int, term: int, factor: int, current: Subject
+        index: int, operand: int, axis: int, term: int, factor: int, current: Subject
     ) -> Subject | None:
-        op = current.program.nodes[place]
+        op = current.program.nodes[index]
         assert isinstance(op, Structured)
-        index = op.maps[operand][axis]
-        assert isinstance(index, Affine)
-        index = replace(index, terms=put(index.terms, term, (index.terms[term][0], factor)))
-        maps = put(op.maps, operand, put(op.maps[operand], axis, index))
-        return _refit(current, current.with_node(place, replace(op, maps=maps)))
+        expr = op.maps[operand][axis]
+        assert isinstance(expr, Affine)
+        expr = replace(expr, terms=put(expr.terms, term, (expr.terms[term][0], factor)))
+        maps = put(op.maps, operand, put(op.maps[operand], axis, expr))
+        return refit(current, current.with_node(index, replace(op, maps=maps)))
 
-    for place, node in enumerate(subject.program.nodes):
-        for field, least in {"low": 0, "high": 0, "offsets": 0, "strides": 1}.items():
-            for axis, value in enumerate(getattr(node, field, ())):
-                yield from (partial(edit, place, field, axis, x) for x in lowered(value, least))
+    for index, node in enumerate(subject.program.nodes):
+        holder = node.op if isinstance(node, Composite) else node
+        for field, position, amount in holder.amounts():
+            for less in lowered(amount, holder.least[field]):
+                yield partial(edit, index, (field, position), less)
         for operand, indexing in enumerate(node.maps if isinstance(node, Structured) else ()):
-            for axis, index in enumerate(indexing):
-                for term, (_, factor) in enumerate(() if isinstance(index, int) else index.terms):
+            for axis, expr in enumerate(indexing):
+                for term, (_, factor) in enumerate(() if isinstance(expr, int) else expr.terms):
                     for less in lowered(factor, 1):
-                        yield partial(edit_map, place, operand, axis, term, less)
+                        yield partial(edit_map, index, operand, axis, term, less)
 
 
 def lower_sizes(subject: Subject) -> Iterator[Edit]:
@@ -114,7 +119,3 @@ def _resizing(changes: dict[str, int], keep_slack: bool, subject: Subject) -> Su
     if not all(0 < size < sizes.get(name, 0) for name, size in changes.items()):
         return None
     return resize(subject, subject, changes, keep_slack=keep_slack)
-
-
-def _refit(before: Subject, after: Subject) -> Subject | None:
-    return resize(before, after, {}) or resize(before, after, {}, keep_slack=False)

@@ -12,7 +12,7 @@ import numpy as np
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Affine, substitute
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.edit import normalize
+from mlirfuzz.program.edit import inline, normalize
 from mlirfuzz.program.model import Node, Program, Shape
 from mlirfuzz.program.shapes import extents_of
 
@@ -21,7 +21,7 @@ PLAIN_DTYPES = (DType.F32, DType.I32, DType.INDEX, DType.I1)
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A program, with an array for each `Input` node by its place."""
+    """A program, with an array for each `Input` node by its index."""
 
     program: Program
     values: Mapping[int, Array]
@@ -32,19 +32,19 @@ class Subject:
 
     @property
     def inputs(self) -> list[Array]:
-        return [self.values[place] for place in self.program.inputs]
+        return [self.values[index] for index in self.program.inputs]
 
     @cached_property
     def extents(self) -> dict[str, int]:
         return extents_of(self.program, [x.shape for x in self.inputs])
 
-    def with_node(self, place: int, node: Node) -> "Subject":
+    def with_node(self, index: int, node: Node) -> "Subject":
         nodes = self.program.nodes
-        program = replace(self.program, nodes=(*nodes[:place], node, *nodes[place + 1 :]))
+        program = replace(self.program, nodes=(*nodes[:index], node, *nodes[index + 1 :]))
         return Subject(program, self.values)
 
-    def with_value(self, place: int, array: Array) -> "Subject":
-        return Subject(self.program, {**self.values, place: array})
+    def with_value(self, index: int, array: Array) -> "Subject":
+        return Subject(self.program, {**self.values, index: array})
 
     def normalized(self) -> "Subject":
         program, kept = normalize(self.program)
@@ -53,11 +53,16 @@ class Subject:
 
     @cached_property
     def size(self) -> tuple[float, ...]:
-        """Ops count for most, then dynamic extents, elements, and the details of each op."""
-        program = self.program
+        """Ops count for most, then dynamic extents, elements, and the details of each op.
+
+        Core ops are counted first, and then ops as they are written. So a composite gives way to
+        its decomposition only if some of that can go.
+        """
+        program = inline(self.program)
+        ops = len(program.op_names), len(self.program.op_names)
         elements = sum(prod(node.type.sized(self.extents)) for node in program.nodes)
-        details = sum(map(_details, program.nodes))
-        return len(program.op_names), len(program.results), len(self.extents), elements, details
+        details = sum(map(_details, self.program.all_nodes()))
+        return *ops, len(program.results), len(self.extents), elements, details
 
     @cached_property
     def odd_windows(self) -> int:
@@ -68,10 +73,10 @@ class Subject:
                 self.program.nodes[x].type.sized(self.extents) for x in op.operands
             ]
             last = {f"d{number}": size - 1 for number, size in enumerate(op.loop_sizes(shapes))}
-            for index, dim in zip(chain(*op.maps), chain(*shapes), strict=False):
-                if isinstance(index, Affine) and len(index.terms) > 1:
-                    step = max(factor for _, factor in index.terms)
-                    count += substitute(dim - 1 - index, last) >= step
+            for expr, dim in zip(chain(*op.maps), chain(*shapes), strict=False):
+                if isinstance(expr, Affine) and len(expr.terms) > 1:
+                    step = max(factor for _, factor in expr.terms)
+                    count += substitute(dim - 1 - expr, last) >= step
         return count
 
     @cached_property
@@ -81,25 +86,28 @@ class Subject:
 
 
 Edit: TypeAlias = Callable[[Subject], Subject | None]
-"""Tries one change. It leaves every node in its place, so that edits can follow one another."""
+"""Tries one change. It leaves every node at its index, so that edits can follow one another."""
 
 
 def _details(node: Node) -> float:
     total: float = 1 + len(node.operands) + (node.type.dtype not in PLAIN_DTYPES)
+    total += len(node.attributes) + _amounts(node)
     match node:
         case model.Structured():
             indices = (x for indexing in node.maps for x in indexing if not isinstance(x, int))
             total += sum(abs(factor) for index in indices for _, factor in index.terms)
             total += len(list(scalar.walk(*node.yields)))
-        case model.Pad():
-            total += sum(x if isinstance(x, int) else 1 for x in node.low + node.high)
-        case model.Strided():
-            total += sum(x if isinstance(x, int) else 1 for x in node.offsets + node.strides)
+        case model.Composite():
+            total += _amounts(node.op)
         case model.Constant():
             total += 1 - 1 / (1 + _intricacy(np.frombuffer(node.data, node.type.dtype.numpy)))
-        case model.Input() | model.Extract():
+        case model.Input() | model.Extract() | model.Size():
             total += 1
     return total
+
+
+def _amounts(holder: model.Adjustable) -> int:
+    return sum(amount if isinstance(amount, int) else 1 for _, _, amount in holder.amounts())
 
 
 def _intricacy(array: Array) -> float:

@@ -27,20 +27,20 @@ _SIMPLER: list[Callable[[Array], Array]] = [
 def simplify_values(subject: Subject) -> Iterator[Edit]:
     """Make ever smaller blocks of each input zero, and then what is left one, or at least small."""
     for simpler in _SIMPLER:
-        for place in subject.program.inputs:
-            size = subject.values[place].size
+        for index in subject.program.inputs:
+            size = subject.values[index].size
             for level in range(min(2 * size - 1, _BLOCKS).bit_length()):
                 edges = np.linspace(0, size, 2**level + 1).astype(int)
                 for start, stop in pairwise(edges):
-                    yield partial(_edit, place, slice(start, stop), simpler)
+                    yield partial(_edit, index, slice(start, stop), simpler)
 
 
 def _edit(
-    place: int, block: slice, simpler: Callable[[Array], Array], subject: Subject
+    index: int, block: slice, simpler: Callable[[Array], Array], subject: Subject
 ) -> Subject | None:
-    old = subject.values[place]
+    old = subject.values[index]
     new = old.flatten()
     with np.errstate(all="ignore"):
         new[block] = simpler(new[block].astype(np.float64)).astype(old.dtype)
     same = new.tobytes() == old.tobytes()
-    return None if same else subject.with_value(place, new.reshape(old.shape))
+    return None if same else subject.with_value(index, new.reshape(old.shape))

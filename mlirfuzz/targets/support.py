@@ -31,7 +31,7 @@ class Use:
 
 
 def uses_in(program: Program) -> Iterator[Use]:
-    for node in program.nodes:
+    for node in program.all_nodes():
         yield Use(node.type.dtype)
         for scalar in walk(*node.yields) if isinstance(node, Structured) else ():
             yield Use(scalar.dtype)

@@ -36,7 +36,7 @@ class FlagSet(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"the weight of {self.name} may be {_GREATEST_WEIGHT} at most")
 
     def affects(self, program: Program) -> bool:
-        dtypes = (node.type.dtype for node in program.nodes)
+        dtypes = (node.type.dtype for node in program.all_nodes())
         return _any_match(_op_names(program), self.ops) and _any_match(dtypes, self.dtypes)
 
 
@@ -60,11 +60,13 @@ def flag_sets(family: str, files: Iterable[Path] = ()) -> dict[str, FlagSet]:
 
 def _op_names(program: Program) -> Iterator[str]:
     """A generic op that reduces several inputs also goes by what it amounts to."""
-    yield from program.op_names
-    for op in program.nodes:
+    for part in program.parts():
+        yield from part.op_names
+    for op in program.all_nodes():
         if isinstance(op, Structured) and op.name == "generic" and any(op.reductions):
             sliding = any(len(variables(index)) > 1 for indexing in op.maps for index in indexing)
-            yield from ["conv_generic" if sliding else "matmul_generic"] * (op.input_count > 1)
+            if op.input_count > 1:
+                yield "conv_generic" if sliding else "matmul_generic"
 
 
 def _any_match(names: Iterable[str], globs: tuple[str, ...]) -> bool:

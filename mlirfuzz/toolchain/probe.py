@@ -9,8 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from mlirfuzz.errors import UserError
-from mlirfuzz.program.render import render
-from mlirfuzz.program.spellings import probes
+from mlirfuzz.generate.spellings import probes
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.cache import remembered
 from mlirfuzz.toolchain.compile import compile_source
@@ -53,19 +52,19 @@ def probe_tool(command: Sequence[str | Path]) -> process.Finished:
 @cache
 def lacking_spellings(iree: Iree) -> frozenset[str]:
     """The spellings that the compiler cannot parse."""
-    programs = probes()
+    functions = probes()
 
     def ask() -> list[str]:
-        texts = {name: render(x, function=f"f{n}") for n, (name, x) in enumerate(programs.items())}
+        texts = dict(functions)
         while True:  # The parser stops at its first error.
             source = "".join(texts.values()).encode()
             failure = probe_compile(iree, source, ("--compile-to=input",))
             if isinstance(failure, bytes) or failure.cause is not Cause.BAD_SOURCE:
-                return [name for name in programs if name not in texts]
+                return [name for name in functions if name not in texts]
             owners = [name for name, text in texts.items() for _ in text.splitlines()]
             del texts[owners[failure.lines[0] - 1]]
 
-    return frozenset(remembered([iree.identity, list(programs)], list[str], ask))
+    return frozenset(remembered([iree.identity, list(functions)], list[str], ask))
 
 
 def respell(iree: Iree, flags: Flags) -> Flags:

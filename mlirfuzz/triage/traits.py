@@ -30,23 +30,33 @@ _NOTABLE = ("math.", "arith.div", "arith.rem", "arith.ceildiv", "arith.floordiv"
 
 def traits(program: Program) -> Traits:
     found: set[str] = set()
-    for node in program.nodes:
-        found |= {node.type.dtype.value} & DTYPES
-        if not all(isinstance(dim, int) for dim in node.type.shape):
-            found.add("dynamic")
-        if isinstance(node, Structured):
-            found.update(_structure(program, node), _body(node))
-        elif not isinstance(node, model.Supply):
-            found.add(type(node).__name__.lower())
-    return frozenset(found | ({"separate parts"} if _has_separate_parts(program) else set()))
+    for part in program.parts():
+        for node in part.nodes:
+            found |= {node.type.dtype.value} & DTYPES
+            found.update(name for name, _ in node.attributes)
+            if not all(isinstance(dim, int) for dim in node.type.shape):
+                found.add("dynamic")
+            if isinstance(node, Structured):
+                found.update(_structure(part, node), _body(node))
+            elif not isinstance(node, model.Supply):
+                found.add(node.label)
+    if _has_separate_parts(program):
+        found.add("separate parts")
+    return frozenset(found)
 
 
 def _has_separate_parts(program: Program) -> bool:
     """Whether two results have no value in common, so that IREE may compute them at once."""
-    sources: list[set[int]] = []
-    for place, node in enumerate(program.nodes):
-        sources.append({place}.union(*(sources[x] for x in node.operands)))
-    return any(sources[x].isdisjoint(sources[y]) for x, y in combinations(program.results, 2))
+    # For each node, a bit for every result that depends on it.
+    users = [0] * len(program.nodes)
+    for number, result in enumerate(program.results):
+        users[result] |= 1 << number
+    for index in reversed(range(len(program.nodes))):
+        for operand in program.nodes[index].operands:
+            users[operand] |= users[index]
+    distinct = set(users)
+    pairs = (1 << a | 1 << b for a, b in combinations(range(len(program.results)), 2))
+    return any(all(bits & pair != pair for bits in distinct) for pair in pairs)
 
 
 def _structure(program: Program, node: Structured) -> Iterator[str]:
@@ -57,20 +67,26 @@ def _structure(program: Program, node: Structured) -> Iterator[str]:
     inputs = node.maps[: node.input_count]
     if not any(node.reductions):
         for loops in ([x for x in map(loop_of, each) if x is not None] for each in inputs):
-            yield from ["broadcast"] * (0 < len(loops) < len(sizes))
-            yield from ["transpose"] * (loops != sorted(loops))
+            if 0 < len(loops) < len(sizes):
+                yield "broadcast"
+            if loops != sorted(loops):
+                yield "transpose"
         return
     reduced_loops = {f"d{number}" for number, reduced in enumerate(node.reductions) if reduced}
     yield (kind := _kind(node, reduced_loops))
-    yield from ["several reductions"] * (kind == "contraction" and len(reduced_loops) > 1)
+    if kind == "contraction" and len(reduced_loops) > 1:
+        yield "several reductions"
     steps = {x.op for x in scalar.walk(*node.yields) if isinstance(x, scalar.Apply)}
-    yield from ["unsigned"] * ("arith.extui" in steps)
+    if "arith.extui" in steps:
+        yield "unsigned"
     indices = (x for indexing in inputs for x in indexing if isinstance(x, Affine))
     for atom, factor in (term for index in indices for term in index.terms):
         if factor != 1:
             yield "dilated" if atom in reduced_loops else "strided"
-    yield from ["quantized"] * (len(inputs) > 2 and () in inputs)
-    yield from ["packed"] * ("mmt4d" in node.name)  # Only under that name does it get ukernels.
+    if len(inputs) > 2 and () in inputs:
+        yield "quantized"
+    if "mmt4d" in node.name:  # Only under that name does it get ukernels.
+        yield "packed"
     init = program.nodes[node.operands[node.input_count]]
     if isinstance(init, Structured) and init.name != "fill":
         yield "computed init"
@@ -78,7 +94,7 @@ def _structure(program: Program, node: Structured) -> Iterator[str]:
 
 def _kind(node: Structured, reduced: set[str]) -> str:
     read = {x.operand for x in scalar.walk(*node.yields) if isinstance(x, scalar.Element)}
-    factors = [x for place, x in enumerate(node.maps[: node.input_count]) if x and place in read]
+    factors = [x for n, x in enumerate(node.maps[: node.input_count]) if x and n in read]
     images = [x for x in factors if any(len(variables(index)) > 1 for index in x)]
     if len(factors) < 2:
         return "pooling" if images else "reduction"

@@ -2,11 +2,12 @@ import pytest
 from iree.compiler import ir
 from iree.compiler.dialects import linalg
 
+from mlirfuzz.generate.spellings import probes, unit_op
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.render import render
-from mlirfuzz.program.spellings import probes
 from mlirfuzz.toolchain.probe import lacking_spellings
 
+RETIRED = {"attention attributes"}
 NOT_AN_ANCHOR = "neither a conv, a pooling op nor a matmul"
 EXCLUDED = {
     **dict.fromkeys(["broadcast", "copy", "elementwise", "fill", "generic", "map"], NOT_AN_ANCHOR),
@@ -31,7 +32,7 @@ def test_every_op_of_the_compiler_is_covered_or_excluded_with_a_reason():
 
 
 def test_probing_finds_just_the_ops_that_the_compiler_lacks(iree):
-    assert lacking_spellings(iree) == NAMED_OPS.keys() - compiler_ops()
+    assert lacking_spellings(iree) == (NAMED_OPS.keys() - compiler_ops()) | RETIRED
 
 
 @pytest.mark.parametrize("name", sorted(compiler_ops() & NAMED_OPS.keys()))
@@ -42,5 +43,5 @@ def test_a_row_has_the_maps_that_mlir_gives_its_op(name):
             op = list(module.body.operations[0].regions[0].blocks[0].operations)[-2]
             return str(linalg.get_indexing_maps(op))
 
-    program = probes()[name]
-    assert maps(render(program)) == maps(render(program, lacking={name}))
+    text, row = probes()[name], NAMED_OPS[name]
+    assert maps(text) == maps(render(unit_op(row, row.maps()), lacking={name}))

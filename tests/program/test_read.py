@@ -284,7 +284,7 @@ def test_a_test_returns_what_it_checks():
         (function(f"%a = stablehlo.abs %x : {T}\n%r = math.exp %a : {T}"), "stablehlo.abs"),
         (function(f"%r = call @main(%x) : ({T}) -> {T}"), "func.call: @main is recursive"),
         (function(f"%r = arith.constant dense_resource<gone> : {T}"), "not in the file"),
-        (function("", "tensor<2xi2>", "%r: tensor<2xi2>"), "the type i2"),
+        (function("", "tensor<2xi3>", "%r: tensor<2xi3>"), "the type i3"),
         (function(f"%r = arith.constant dense<(1.0, 2.0)> : {COMPLEX}", COMPLEX), "type complex"),
         (function(f"%r = arith.addf %x : {T}"), "line 2: expected ','"),
         (b"\xff\xfe\x00", "cannot read the IR"),

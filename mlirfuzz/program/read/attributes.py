@@ -10,7 +10,7 @@ from iree.compiler import ir
 
 from mlirfuzz.program.affine import Expr, ceildiv, loop
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.model import IndexingMap
+from mlirfuzz.program.model import Attributes, IndexingMap
 from mlirfuzz.program.read.errors import Unreadable
 
 T = TypeVar("T")
@@ -31,6 +31,11 @@ _ON_EXPRS: dict[str, Callable[[Any, Any], Any]] = {
 }
 # A resource's blob begins with its alignment.
 _BLOB_HEADER = 4
+# The attributes that a node holds in another form, or that MLIR derives from the others.
+_INTERPRETED = re.compile(
+    r"operandSegmentSizes|(linalg\.memoized_)?indexing_maps|iterator_types|strides|dilations|cast"
+    r"|kind|permutation|dimensions?|inner_dims_pos|outer_dims_perm|static_inner_tiles|mlirfuzz\..*"
+)
 
 
 def is_tensor(type_: ir.Type) -> bool:
@@ -60,6 +65,19 @@ def static(entry: int) -> int | None:
 def integers(op: ir.Operation, name: str) -> tuple[int, ...]:
     """An array attribute, which is empty if it is left out."""
     return tuple(map(int, op.attributes[name])) if name in op.attributes else ()
+
+
+def uninterpreted(op: ir.Operation) -> Attributes:
+    """The op's other attributes. MLIR prints an attribute alone with its aliases resolved."""
+    names = (op.attributes[number].name for number in range(len(op.attributes)))
+    return tuple(
+        (
+            name if re.fullmatch(r"[A-Za-z_][\w$.]*", name) else str(ir.StringAttr.get(name)),
+            str(op.attributes[name]),
+        )
+        for name in sorted(names)
+        if not _INTERPRETED.fullmatch(name)
+    )
 
 
 def fold_affine(

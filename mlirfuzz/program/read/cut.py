@@ -34,10 +34,12 @@ def keep_ops(source: bytes, kept: Collection[int]) -> bytes | None:
 
 
 def _ops(parent: ir.Operation) -> Iterator[ir.Operation]:
-    for op in children(parent):
+    stack = children(parent)[::-1]
+    while stack:
+        op = stack.pop()
         if not op.has_trait(ir.IsTerminatorTrait):
             yield op
-            yield from _ops(op)
+            stack += children(op)[::-1]
 
 
 def _release(op: ir.Operation, functions: list[ir.Operation]) -> bool:

@@ -1,6 +1,9 @@
 """Reading a block, op by op, and what each of its values turned out to be."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from iree.compiler import ir
@@ -10,6 +13,8 @@ from mlirfuzz.program.model import Shape, Type
 from mlirfuzz.program.read.attributes import dims_of, dtype_of, integers, static
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.graph import Graph
+from mlirfuzz.program.read.limits import MOST_NESTING
+from mlirfuzz.program.read.module import CALLS, Symbols, has_body, symbol_name
 from mlirfuzz.program.scalar import Gather, Scalar
 
 Meaning: TypeAlias = int | Scalar | Unreadable
@@ -19,37 +24,85 @@ Rule: TypeAlias = Callable[["Frame", ir.Operation], Meaning | list[Meaning]]
 """Reads one kind of op, giving the meaning of its results."""
 
 
-class Frame:
-    """One call of a function. `rules` go by an op's name, or else by its dialect."""
+# Reads a region. It yields a task for each function that it calls, and is sent that one's outcome.
+_Outcome: TypeAlias = list[Meaning] | Unreadable
+_Task: TypeAlias = Generator["_Task", _Outcome, _Outcome]
 
-    def __init__(self, graph: Graph, rules: Mapping[str, Rule], calls: Sequence[str]) -> None:
+
+@dataclass
+class Reading:
+    """What all the frames of one reading share. `rules` go by an op's name, or else its dialect."""
+
+    rules: Mapping[str, Rule]
+    symbols: Symbols
+    active_calls: set[str] = field(default_factory=set)
+    nesting: int = 0
+
+
+class Frame:
+    """One call of a function."""
+
+    def __init__(self, graph: Graph, reading: Reading) -> None:
         self.graph = graph
-        self.rules = rules
-        self.calls = calls
+        self.reading = reading
         self.meanings: dict[ir.Value, Meaning] = {}
         self.scalar_nodes: dict[ir.Value, int] = {}
 
     def run(self, region: ir.Region, arguments: Sequence[Meaning]) -> list[Meaning]:
-        """Read a region, and return what it yields."""
+        """Read a region, and return what it yields. Calls go on a stack of our own."""
+        if self.reading.nesting >= MOST_NESTING:
+            raise Unreadable(f"its regions are nested more than {MOST_NESTING} deep")
+        self.reading.nesting += 1
+        tasks = [self._task(region, arguments)]
+        outcome: _Outcome | None = None
+        while tasks:
+            try:
+                tasks.append(next(tasks[-1]) if outcome is None else tasks[-1].send(outcome))
+                outcome = None
+            except StopIteration as finished:
+                tasks.pop()
+                outcome = finished.value
+        self.reading.nesting -= 1
+        if isinstance(outcome, Unreadable):
+            raise outcome
+        return outcome or []
+
+    def _task(self, region: ir.Region, arguments: Sequence[Meaning]) -> _Task:
         block = region.blocks[0]
         *ops, terminator = (op.operation for op in block)
         if len(region.blocks) > 1:
-            raise Unreadable(op=terminator.name)
+            return Unreadable(op=terminator.name)
         self.meanings.update(zip(block.arguments, arguments, strict=False))
         for op in ops:
-            self.meanings.update(zip(op.results, self._read(op), strict=True))
+            outcome = (yield from self._call(op)) if op.name in CALLS else self._read(op)
+            if isinstance(outcome, Unreadable):
+                if not len(op.results):  # It is there for an effect, which may be on anything.
+                    return outcome.at(op.name)
+                outcome = [outcome.at(op.name)] * len(op.results)
+            self.meanings.update(zip(op.results, outcome, strict=True))
         return [self.meanings[value] for value in terminator.operands]
 
-    def _read(self, op: ir.Operation) -> list[Meaning]:
-        rule = self.rules.get(op.name) or self.rules.get(op.name.partition(".")[0])
+    def _call(self, op: ir.Operation) -> _Task:
+        callee, active = self.reading.symbols.named_by(op, "callee"), self.reading.active_calls
+        name = symbol_name(callee)
+        if name in active or not has_body(callee):
+            return Unreadable(
+                f"@{name} is {'recursive' if name in active else 'defined elsewhere'}"
+            )
+        active.add(name)
+        arguments = [self.meanings[value] for value in op.operands]
+        outcome = yield Frame(self.graph, self.reading)._task(callee.regions[0], arguments)
+        active.remove(name)
+        return outcome
+
+    def _read(self, op: ir.Operation) -> _Outcome:
+        rules = self.reading.rules
+        if (rule := rules.get(op.name) or rules.get(op.name.partition(".")[0])) is None:
+            return Unreadable()
         try:
-            if rule is None:
-                raise Unreadable
             meaning = rule(self, op)
         except Unreadable as error:
-            if not len(op.results):  # It is there for an effect, which may be on anything.
-                raise error.at(op.name) from None
-            return [error.at(op.name)] * len(op.results)
+            return error.with_traceback(None)
         return meaning if isinstance(meaning, list) else [meaning]
 
     def node(self, value: ir.Value) -> int:
@@ -81,9 +134,9 @@ class Frame:
     def mixed(self, op: ir.Operation, attribute: str, dynamic: Iterable[ir.Value]) -> Shape:
         return self.sizes(map(static, integers(op, attribute)), dynamic)
 
-    def meaning(self, place: int) -> Meaning:
-        type_ = self.graph.type(place)
-        return Gather(place, (), type_.dtype) if type_.scalar else place
+    def meaning(self, index: int) -> Meaning:
+        type_ = self.graph.type(index)
+        return Gather(index, (), type_.dtype) if type_.scalar else index
 
 
 def known(meaning: Meaning) -> int | Scalar:

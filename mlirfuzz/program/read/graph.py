@@ -1,7 +1,7 @@
 """The program being read, and the ways of saying other ops with its few kinds of node.
 
 While reading, a tensor is a node and a scalar is an expression, in which a `Gather` names a node
-by its place in the whole graph. So scalar code reads the same inside a linalg body and outside.
+by its index in the whole graph. So scalar code reads the same inside a linalg body and outside.
 """
 
 from collections.abc import Sequence
@@ -15,9 +15,11 @@ from mlirfuzz.program.affine import Expr, name_of, variable
 from mlirfuzz.program.build import Builder, identity_map
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import extent_names, prune, substitute_extents
-from mlirfuzz.program.model import IndexingMap, Program, Shape, Type
+from mlirfuzz.program.model import IndexingMap, Program, Type
+from mlirfuzz.program.read.errors import Unreadable
+from mlirfuzz.program.read.limits import MOST_OPS
 from mlirfuzz.program.read.sizes import fold
-from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, Scalar
+from mlirfuzz.program.scalar import Apply, Gather, Literal, Scalar
 from mlirfuzz.program.shapes import program_demands
 
 
@@ -26,14 +28,12 @@ class Graph(Builder):
         super().__init__()
         self.sizes: dict[Scalar, Expr | None] = {}
         self.asserted_equal: list[tuple[Expr, Expr]] = []
-
-    def shape(self, place: int) -> Shape:
-        return self.type(place).shape
+        self.step_count = 0
 
     def size(self, value: Scalar) -> Expr | None:
         """An integer in terms of the extents, if it depends on nothing else."""
-        if value not in self.sizes:
-            self.sizes[value] = None if value.dtype.is_float else self._fold(value)
+        for step in scalar.walk(value, known=self.sizes):
+            self.sizes[step] = None if step.dtype.is_float else self._fold(step)
         return self.sizes[value]
 
     def _fold(self, value: Scalar) -> Expr | None:
@@ -50,7 +50,7 @@ class Graph(Builder):
         return None
 
     def fixed_indices(self, gather: Gather) -> tuple[int, ...] | None:
-        """Where it reads, if that is one place and not known to be out of bounds."""
+        """Where it reads, if that is one element and not known to be out of bounds."""
         indices = []
         for arg, dim in zip(gather.args, self.shape(gather.operand), strict=True):
             index = self.size(arg)
@@ -60,13 +60,10 @@ class Graph(Builder):
         return tuple(indices)
 
     def dim(self, size: Expr) -> Scalar:
-        """A size as a value. No node holds one, so a loop of that length counts it out."""
+        """A size as a scalar."""
         if isinstance(size, int):
             return Literal(size, DType.INDEX)
-        operands = self.empty([size], DType.I8), self.fill((), 0, DType.INDEX)
-        step = scalar.arith("add", Element(1, DType.INDEX), Literal(1, DType.INDEX))
-        count = self.structured("generic", operands, [identity_map(1), ()], [True], step)
-        value = Gather(count, (), DType.INDEX)
+        value = Gather(self.size_value(size), (), DType.INDEX)
         self.sizes[value] = size
         return value
 
@@ -91,12 +88,17 @@ class Graph(Builder):
         *yields: Scalar,
     ) -> int:
         """A structured op, which captures the nodes that its body gathers from."""
-        gathered = [x.operand for x in scalar.walk(*yields) if isinstance(x, Gather)]
-        captured = list(dict.fromkeys(gathered))
+        # Bodies that share a long scalar computation each get a copy of it.
+        if self.step_count > MOST_OPS:
+            raise Unreadable(f"the bodies of its ops have more than {MOST_OPS:,} steps")
+        steps = list(scalar.walk(*yields))
+        self.step_count += sum(isinstance(step, Apply) for step in steps)
+        gathered = dict.fromkeys(step.operand for step in steps if isinstance(step, Gather))
+        captured = {node: number for number, node in enumerate(gathered, len(operands))}
 
         def localize(step: Scalar) -> Scalar:
             if isinstance(step, Gather):
-                return replace(step, operand=len(operands) + captured.index(step.operand))
+                return replace(step, operand=captured[step.operand])
             return step
 
         tensors = [self.splat((), x) if self.type(x).scalar else x for x in captured]
@@ -108,6 +110,11 @@ class Graph(Builder):
         operands = [*inputs, self.empty(shape, body.dtype)]
         maps = [identity_map(len(shape))] * len(operands)
         return self.linalg("generic", operands, maps, [False] * len(shape), body)
+
+    def annotate(self, index: int, attributes: model.Attributes) -> int:
+        """Give a node the attributes that we do not interpret."""
+        self.nodes[index] = replace(self.nodes[index], attributes=attributes)
+        return index
 
     def reshape(self, source: int, shape: Sequence[Expr]) -> int:
         """Any change of shape, by way of one long row."""

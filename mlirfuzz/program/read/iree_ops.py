@@ -7,7 +7,6 @@ from mlirfuzz.program.read import tensor_ops
 from mlirfuzz.program.read.attributes import dtype_of
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, known
-from mlirfuzz.program.read.module import referenced
 from mlirfuzz.program.read.scalar_ops import constant, constant_in
 from mlirfuzz.program.scalar import Apply, Element
 
@@ -45,7 +44,7 @@ def _hidden_constant(frame: Frame, op: ir.Operation) -> Meaning:
 
 
 def _global(frame: Frame, op: ir.Operation) -> Meaning:
-    variable = referenced(op, "global")
+    variable = frame.reading.symbols.named_by(op, "global")
     if "is_mutable" in variable.attributes or "initial_value" not in variable.attributes:
         raise Unreadable("a global that is not a constant")
     return constant_in(frame, variable, "initial_value", op.result.type)

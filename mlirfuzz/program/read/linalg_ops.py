@@ -11,7 +11,7 @@ from mlirfuzz.program.build import identity_map
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Structured
 from mlirfuzz.program.named import NAMED_OPS
-from mlirfuzz.program.read.attributes import indexing_map, integers
+from mlirfuzz.program.read.attributes import indexing_map, integers, uninterpreted
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
 from mlirfuzz.program.read.graph import Graph
@@ -34,19 +34,19 @@ def _structured(frame: Frame, op: ir.Operation) -> list[Meaning]:
     else:
         kept = set[str]().union(*map(variables, maps[-1]))
         reductions = [f"d{n}" not in kept for n in range(attributes[0].value.n_dims)]
-    place = graph.linalg("generic", operands, maps, reductions, *map(as_scalar, body))
+    index = graph.linalg("generic", operands, maps, reductions, *map(as_scalar, body))
 
-    node = graph.nodes[place]
+    node = graph.nodes[index]
     assert isinstance(node, Structured)
     name = op.attributes[SPELLING].value if SPELLING in op.attributes else op.name
     if _may_be_spelled(name := name.removeprefix("linalg."), node, dtypes):
-        graph.nodes[place] = replace(node, name=name)
-    return _results(graph, place, operands[node.input_count :])
+        graph.nodes[index] = replace(node, name=name)
+    graph.annotate(index, uninterpreted(op))
+    return _results(graph, index, operands[node.input_count :])
 
 
-def _results(graph: Graph, place: int, inits: list[int]) -> list[Meaning]:
-    later = enumerate(inits[1:], 1)
-    return [place, *(graph.add(model.LaterResult(graph.type(x), (place,), n)) for n, x in later)]
+def _results(graph: Graph, index: int, inits: list[int]) -> list[Meaning]:
+    return [*graph.results(index, [graph.type(init) for init in inits[1:]])]
 
 
 def _may_be_spelled(name: str, op: Structured, dtypes: list[DType]) -> bool:
@@ -73,8 +73,8 @@ def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
     yields = scalar.select(wins, new, old), scalar.select(wins, position, old_position)
     every = identity_map(len(graph.shape(operands[0])))
     maps = [every] * (len(operands) - 2) + [every[:axis] + every[axis + 1 :]] * 2
-    place = graph.linalg("generic", operands, maps, [n == axis for n in range(len(every))], *yields)
-    return _results(graph, place, operands[-2:])
+    index = graph.linalg("generic", operands, maps, [n == axis for n in range(len(every))], *yields)
+    return _results(graph, index, operands[-2:])
 
 
 def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
@@ -85,7 +85,8 @@ def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
     order = integers(op, "outer_dims_perm") or tuple(range(rank))
     kind = model.Pack if packs else model.Unpack
     type_ = result_type(op, frame.shape(into))
-    return frame.graph.add(kind(type_, operands, integers(op, "inner_dims_pos"), order))
+    axes = integers(op, "inner_dims_pos")
+    return frame.graph.add(kind(type_, operands, axes, order, attributes=uninterpreted(op)))
 
 
 RULES: dict[str, Rule] = {

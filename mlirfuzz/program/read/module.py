@@ -9,6 +9,7 @@ from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.retired import respell
 
 BYTECODE_MAGIC = b"ML\xefR"
+CALLS = ("func.call", "util.call")
 _FUNCTIONS = ("func.func", "util.func")
 
 
@@ -21,9 +22,15 @@ def parse(source: bytes | str) -> ir.Module:
         return ir.Module.parse(data if data.startswith(BYTECODE_MAGIC) else respell(data), context)
     except ir.MLIRError as error:
         first = error.error_diagnostics[0]
-        place = re.match(r'loc\("-":([1-9]\d*):', str(first.location))
-        line = f"line {place[1]}: " if place else ""
-        raise Unreadable(line + first.message.partition("\n")[0]) from None
+        raise Unreadable(_where(first.location) + first.message.partition("\n")[0]) from None
+
+
+def _where(location: ir.Location) -> str:
+    """The line of an error. An op that was given a `loc` is known by that instead."""
+    found = re.search(r'"([^"]*)":([1-9]\d*):', str(location))
+    if not found:
+        return ""
+    return f"line {found[2]}: " if found[1] == "-" else f"at {found[1]}:{found[2]}: "
 
 
 def children(op: ir.Operation) -> list[ir.Operation]:
@@ -35,12 +42,19 @@ def symbol_name(op: ir.Operation) -> str:
     return str(op.attributes["sym_name"].value)
 
 
-def referenced(op: ir.Operation, attribute: str) -> ir.Operation:
-    """The function or global that one of the op's attributes names."""
-    module = op.parent
-    while module.name != "builtin.module":
-        module = module.parent
-    return ir.SymbolTable(module)[op.attributes[attribute].value].operation
+def has_body(function: ir.Operation) -> bool:
+    return len(function.regions[0].blocks) > 0
+
+
+class Symbols:
+    """The functions and globals of the module that holds `function`."""
+
+    def __init__(self, function: ir.Operation) -> None:
+        self._table = ir.SymbolTable(function.parent)
+
+    def named_by(self, op: ir.Operation, attribute: str) -> ir.Operation:
+        """The function or global that one of the op's attributes names."""
+        return self._table[op.attributes[attribute].value].operation
 
 
 def public_functions(module: ir.Module) -> dict[str, ir.Operation]:
@@ -48,7 +62,7 @@ def public_functions(module: ir.Module) -> dict[str, ir.Operation]:
     found = {
         symbol_name(op): op
         for op in children(module.operation)
-        if op.name in _FUNCTIONS and children(op) and _is_public(op)
+        if op.name in _FUNCTIONS and has_body(op) and _is_public(op)
     }
     # The torch importer exports each function twice, once with fences.
     return {

@@ -1,6 +1,9 @@
 """Syntax that older IREE releases take and the installed parser does not."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
 from mlirfuzz.program.named import NAMED_OPS
 
@@ -15,15 +18,33 @@ _ELEMENTWISE = re.compile(
 )
 _KIND = re.compile(rb"\blinalg\.elementwise\s+kind\s*=\s*#linalg\.elementwise_kind<(\w+)>")
 _ELEMWISE = re.compile(rb"\blinalg\.elemwise_(?:un|bin)ary\s*\{[^}]*\bfun\s*=[^<]*<(\w+)>[^}]*\}")
+_ATTENTION = re.compile(rb"\biree_linalg_ext\.attention\s*\{\s*(indexing_maps[^]]*\])\s*([,}])")
+
+_Change: TypeAlias = Callable[[re.Match[bytes]], bytes]
 
 
 def respell(text: bytes) -> bytes:
-    """The same program in today's syntax."""
-    text = _PACKING.sub(rb"linalg.\1", text)
-    text = _TRANSPOSED.sub(_with_maps, text)
-    for pattern in _KIND, _ELEMENTWISE, _ELEMWISE:
-        text = pattern.sub(_with_kind, text)
+    """The same program in today's syntax, with every line still at its number."""
+    changes: list[tuple[re.Pattern[bytes], _Change]] = [
+        (_PACKING, lambda match: b"linalg." + match[1]),
+        (_TRANSPOSED, _with_maps),
+        (_KIND, _with_kind),
+        (_ELEMENTWISE, _with_kind),
+        (_ELEMWISE, _with_kind),
+        (_ATTENTION, _with_properties),
+    ]
+    for pattern, change in changes:
+        text = pattern.sub(partial(_keeping_lines, change), text)
     return text
+
+
+def _keeping_lines(change: _Change, match: re.Match[bytes]) -> bytes:
+    new = change(match)
+    return new + b"\n" * (match[0].count(b"\n") - new.count(b"\n"))
+
+
+def _with_properties(match: re.Match[bytes]) -> bytes:
+    return b"iree_linalg_ext.attention <%s> %s" % (match[1], b"{" if match[2] == b"," else b"")
 
 
 def _with_maps(match: re.Match[bytes]) -> bytes:

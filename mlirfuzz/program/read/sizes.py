@@ -8,6 +8,9 @@ from mlirfuzz.program.affine import Expr, ceildiv
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import Apply
 
+# In characters. Each product of a size with itself would double the length of its expression.
+_LONGEST_EXPRESSION = 400
+
 
 def _unchanged(size: Expr) -> Expr:
     return size
@@ -68,7 +71,7 @@ def fold(step: Apply, args: list[Expr]) -> Expr | None:
     result: Expr = _AFFINE[name](*args)
     least, greatest = step.dtype.limits
     fits = least <= result <= greatest if isinstance(result, int) else step.dtype.bits >= 32
-    return result if fits else None
+    return result if fits and len(str(result)) <= _LONGEST_EXPRESSION else None
 
 
 def _may_divide(divisor: Expr) -> bool:

@@ -154,15 +154,18 @@ def _strided(frame: Frame, op: ir.Operation) -> Meaning:
             step = scalar.arith("mul", LoopIndex(loop), index(strides[axis]))
             starts[axis] = scalar.arith("add", starts[axis], step)
         return graph.map(type_.shape, [], Gather(operands[0], tuple(starts), type_.dtype))
-    places = [
-        _place(graph, *each) for each in zip(range(len(sizes)), starts, sizes, strides, strict=True)
+    positions = [
+        _position(graph, *each)
+        for each in zip(range(len(sizes)), starts, sizes, strides, strict=True)
     ]
-    source = Gather(operands[0], tuple(places[axis][0] for axis in kept), type_.dtype)
-    body = _select([inside for _, inside in places], source, Element(0, type_.dtype))
+    source = Gather(operands[0], tuple(positions[axis][0] for axis in kept), type_.dtype)
+    body = _select([inside for _, inside in positions], source, Element(0, type_.dtype))
     return graph.map(type_.shape, operands[1:], body)
 
 
-def _place(graph: Graph, axis: int, start: Scalar, size: Expr, step: int) -> tuple[Scalar, Scalar]:
+def _position(
+    graph: Graph, axis: int, start: Scalar, size: Expr, step: int
+) -> tuple[Scalar, Scalar]:
     """The nearest position in an inserted part, and whether the loop is just there."""
     distance = scalar.arith("sub", LoopIndex(axis), start)
     position = Apply("arith.floordivsi", (distance, index(step)), DType.INDEX)

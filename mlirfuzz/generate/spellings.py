@@ -1,0 +1,63 @@
+"""The syntax that not every IREE release parses, with a tiny program to probe for each."""
+
+from itertools import count
+from random import Random
+
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.sketch import Sketch
+from mlirfuzz.program import model
+from mlirfuzz.program.build import Builder
+from mlirfuzz.program.composite import CompositeOp
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.model import IndexingMap, Program, Structured, Type
+from mlirfuzz.program.named import NAMED_OPS, NamedOp
+from mlirfuzz.program.registry import NATIVE_OPS
+from mlirfuzz.program.render import render, spelling
+
+
+def probes() -> dict[str, str]:
+    """A function for each spelling, which a compiler parses only if it has that spelling."""
+    found = {"pack": render(_pack(), function="pack")}
+
+    def add(name: str, program: Program, lacking: list[str]) -> None:
+        found.setdefault(name, render(program, lacking, f"probe{len(found)}"))
+
+    for row in NAMED_OPS.values():
+        left, *others = row.maps()
+        transposed = (*left[:-2], *left[:-3:-1])
+        for first in [left, transposed] if row.free_maps else [left]:
+            program = unit_op(row, (first, *others))
+            op = program.nodes[-1]
+            assert isinstance(op, Structured)
+            add(spelling(op), program, [])
+    for kind in NATIVE_OPS:
+        names = [f"{kind.name} {syntax}" for syntax in kind.syntaxes]
+        for number, name in enumerate(names):
+            add(name, _example(kind), names[:number])
+    return found
+
+
+def _example(kind: type[CompositeOp]) -> Program:
+    for seed in count():
+        sketch = Sketch(Random(seed), select(dtypes=["f32", "i32"]))
+        if results := kind.draw(sketch, kind.draw_source(sketch)):
+            break
+    return sketch.draft(*results)[0]
+
+
+def unit_op(row: NamedOp, maps: tuple[IndexingMap, ...]) -> Program:
+    """The op alone, with every dim of size 1."""
+    build = Builder()
+    operands = [
+        build.scalar(0, DType.I32)
+        if row.quantized and not indexing
+        else build.input([1] * len(indexing), DType.I32)
+        for indexing in maps
+    ]
+    return build.finish(build.named(row, operands, maps))
+
+
+def _pack() -> Program:
+    build = Builder()
+    source = build.input([1], DType.I32)
+    return build.finish(build.add(model.Pack(Type((1, 1), DType.I32), (source,), (0,), (0,))))

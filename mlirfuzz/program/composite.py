@@ -1,0 +1,143 @@
+"""What a composite op is. Each op is a class in `composites/`, whose fields are its attributes."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import ClassVar, Literal, Protocol, Self, TypeAlias
+
+from mlirfuzz.program import model
+from mlirfuzz.program.affine import Expr
+from mlirfuzz.program.build import Builder
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.model import Adjustable, IndexingMap, Program, Type
+from mlirfuzz.program.scalar import Scalar
+
+SizeKind: TypeAlias = Literal["batch", "kernel", "spatial", "wide", "deep"]
+"""The distributions of sizes, from the smallest to the largest. See `generate/sizes.py`."""
+
+
+@dataclass(frozen=True)
+class CompositeOp(Adjustable, ABC):
+    """An op that means what its decomposition computes.
+
+    The oracle evaluates the decomposition, and the result types and all demands on shapes follow
+    from it. In a dialect that has no such op, the decomposition is rendered instead.
+    """
+
+    name: ClassVar[str]
+    """What `--ops` and reports call it, and the name of its macro in the templates."""
+
+    @abstractmethod
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        """Add the nodes that compute the op, which may be other composites. Returns its results.
+
+        Resizing calls this with a variable for every dim. So take sizes from the operands and the
+        attributes, and never test them.
+        """
+
+    @classmethod
+    @abstractmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        """Apply a random op of this kind to `source`, drawing its other operands.
+
+        Returns its results, or nothing if the op does not suit the source.
+        """
+
+    @classmethod
+    def draw_source(cls, sketch: Drawing) -> int:
+        """A typical source, for a program that starts with this op."""
+        return sketch.operand(sketch.rows(), sketch.element_type(floats_only=True))
+
+    def simpler(self, operands: Sequence[int]) -> Iterator[tuple[Self, Sequence[int]]]:
+        """Simpler ops for the shrinker to try, each with those of the operands that it takes."""
+        return iter(())
+
+    def decomposition(self, operand_types: tuple[Type, ...]) -> Program:
+        return _decomposition(self, operand_types)
+
+
+@dataclass(frozen=True)
+class NativeOp(CompositeOp):
+    """A composite that IREE's own dialects have an op for, in `templates/composites.mlir.j2`."""
+
+    mlir_name: ClassVar[str]
+    syntaxes: ClassVar[tuple[str, ...]] = ("current",)
+    """The ways in which IREE's releases write it, the newest first. Its macro is told which."""
+
+    @classmethod
+    @abstractmethod
+    def read(cls, op: ParsedOp) -> tuple[Self, Sequence[int]]:
+        """The op and its operand nodes. Raises `Unreadable` for a form that it cannot express."""
+
+
+@lru_cache(maxsize=1024)
+def _decomposition(op: CompositeOp, operand_types: tuple[Type, ...]) -> Program:
+    build = Builder()
+    operands = [build.add(model.Input(type_, ())) for type_ in operand_types]
+    return build.finish(*op.decompose(build, operands))
+
+
+class ParsedOp(Protocol):
+    """An MLIR operation that is being read."""
+
+    @property
+    def build(self) -> Builder:
+        """The program so far."""
+
+    @property
+    def operand_count(self) -> int: ...
+
+    def operand(self, number: int) -> int:
+        """The node of an operand."""
+
+    def has(self, attribute: str) -> bool: ...
+
+    def integer(self, attribute: str) -> int: ...
+
+    def integers(self, attribute: str) -> tuple[int, ...]: ...
+
+    def indexing_maps(self) -> list[IndexingMap]: ...
+
+    def body(self, *arguments: Scalar) -> list[Scalar]:
+        """What the op's region yields for these block arguments."""
+
+
+class Drawing(Builder, ABC):
+    """A random program that is being built, as the `draw` methods see it."""
+
+    rng: Random
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    @abstractmethod
+    def operand(self, shape: Sequence[Expr], dtype: DType) -> int:
+        """A tensor to feed an op: an argument, or the result of a few other ops."""
+
+    @abstractmethod
+    def size(self, kind: SizeKind, most: int) -> int:
+        """A static size that leans to where tiling breaks."""
+
+    @abstractmethod
+    def dim(self, kind: SizeKind, most: int) -> Expr:
+        """As `size`, but now and then dynamic."""
+
+    @abstractmethod
+    def sizes(self, dim: Expr) -> list[int]:
+        """The size of a dim in each run of the program."""
+
+    @abstractmethod
+    def elements(self, shape: Sequence[Expr]) -> int:
+        """The most elements that a tensor of this shape has in any run."""
+
+    @abstractmethod
+    def rows(self) -> list[Expr]:
+        """A shape of one to four dims, of which the last may be long."""
+
+    @abstractmethod
+    def element_type(self, *, floats_only: bool = False) -> DType:
+        """One of the types that the user has selected."""
