@@ -80,23 +80,50 @@ def wrap(array: Array, dtype: DType) -> Array:
 
 
 def nearest(array: Array, dtype: DType) -> Array:
-    return np.asarray(array).astype(dtype.numpy).astype(np.float64)
+    array = np.asarray(array)
+    if dtype.bits < 32 and dtype is not DType.F16:
+        array = _single_off_ties(array)
+    return array.astype(dtype.numpy).astype(np.float64)
 
 
-def rounded(x: Bounded, dtype: DType) -> Bounded:
+def _single_off_ties(array: Array) -> Array:
+    """Convert to f32 so that rounding that again, as `ml_dtypes` does, gives the nearest value.
+
+    A value that the first rounding puts on what may be a tie is moved back to its own side.
+    """
+    single = array.astype(np.float32)
+    on_tie = ((single.view(np.int32) & 0x7FFF) == 0) & (single != array) & np.isfinite(single)
+    if not on_tie.any():
+        return single
+    side = np.where(array > single, np.float32(np.inf), np.float32(-np.inf))
+    return np.where(on_tie, np.nextafter(single, side), single)
+
+
+def maybe_flushed(x: Bounded, dtype: DType) -> Bounded:
+    """Widen the bounds of each subnormal to zero."""
+    subnormal = (abs(x.value) < dtype.smallest_normal) & (x.value != 0)
+    if not subnormal.any():
+        return x
+    low = np.where(subnormal, np.minimum(x.low, 0), x.low)
+    return Bounded(x.value, low, np.where(subnormal, np.maximum(x.high, 0), x.high))
+
+
+def rounded(x: Bounded, dtype: DType, *, via_f32: bool = True) -> Bounded:
     """Round the exact result of a float operation.
 
-    A compiler may fuse the operation with the next, do it in f32, or flush a subnormal to zero, so
-    the bounds take in each of those answers. `settle` then applies a result's last rounding.
+    A compiler may fuse the operation with the next, flush a subnormal to zero or, with `via_f32`,
+    do it in f32. The bounds take in each of those answers. `settle` then applies a result's last
+    rounding.
     """
     value = nearest(x.value, dtype)
     subnormal = (np.minimum(abs(x.low), abs(x.high)) < dtype.smallest_normal) & (x.high != 0)
     if x.exact and not subnormal.any() and np.array_equal(value, x.value, equal_nan=True):
         return x
     low, high = x.low, x.high
-    for format_ in {dtype, DType.F32} if dtype.bits < 32 else {dtype}:
-        low = np.minimum(low, nearest(x.low, format_))
-        high = np.maximum(high, nearest(x.high, format_))
+    for format_ in [dtype, DType.F32] if via_f32 and dtype.bits < 32 else [dtype]:
+        lowest = value if x.exact and format_ is dtype else nearest(x.low, format_)
+        low = np.minimum(low, lowest)
+        high = np.maximum(high, lowest if x.exact else nearest(x.high, format_))
     low = np.where(subnormal, np.minimum(low, 0), low)
     high = np.where(subnormal, np.maximum(high, 0), high)
     # The f8 types without an infinity overflow to NaN on some targets and saturate on others.

@@ -18,6 +18,16 @@ class Exactness:
     inexact_products: frozenset[DType] = frozenset()
     open_rounding: bool = False
 
+    def flushes(self, dtype: DType) -> bool:
+        """Whether arithmetic may take a subnormal argument of this type for zero.
+
+        IREE's runtime sets the CPU to do so. Types of a smaller range are widened first, except
+        by a device that promises no more than Vulkan does.
+        """
+        if not dtype.is_float:
+            return False
+        return self.open_rounding or dtype.smallest_normal <= DType.F32.smallest_normal
+
     def for_types(self, dtypes: Iterable[DType]) -> "Exactness":
         """The part that matters to a program which uses only these types."""
         floats = {dtype for dtype in dtypes if dtype.is_float}

@@ -1,4 +1,8 @@
-"""From a computation on the oracle's kernels to what its results must be."""
+"""From a computation on the oracle's kernels to what its results must be.
+
+Worst-case bounds prove a mismatch, but after a few layers they are wider than the values. There
+the spread of legal implementations takes their place.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
@@ -8,12 +12,18 @@ import numpy as np
 from mlirfuzz.oracle import bounded
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.exactness import EXACT, Exactness
-from mlirfuzz.oracle.expected import Expected
+from mlirfuzz.oracle.expected import Expected, scale
 from mlirfuzz.oracle.numerics import Numerics
-from mlirfuzz.program.dtypes import DType
+from mlirfuzz.oracle.spread import Spread, implementations
+from mlirfuzz.program.dtypes import Array, DType
 
 Computation: TypeAlias = Callable[[Numerics], Sequence[Bounded]]
 """Computes results from the same inputs at every call, and hands the `Numerics` to each kernel."""
+
+# A proven bound within this share of an element's size needs no estimate.
+_SHARP = 1 / 64
+# A result with no greater share of wide bounds than this keeps them.
+_FEW = 0.05
 
 
 def judge(
@@ -21,8 +31,27 @@ def judge(
 ) -> list[Expected]:
     """What the results of `run`, which have these `dtypes`, must be on a device."""
     with np.errstate(all="ignore"):
-        bounds = run(Numerics(exactness, blas))
-        return [expected_within(*pair) for pair in zip(bounds, dtypes, strict=True)]
+        proven = run(Numerics(exactness, blas))
+        expected = [expected_within(*pair) for pair in zip(proven, dtypes, strict=True)]
+        wide = {number: _too_wide(result, dtypes[number]) for number, result in enumerate(expected)}
+        spreads = {
+            number: Spread(proven[number].value, dtypes[number])
+            for number, mask in wide.items()
+            if _is_many(mask)
+        }
+        for implementation in implementations(exactness):
+            if not spreads:
+                break
+            sample = run(Numerics(exactness, blas, implementation))
+            for number, spread in list(spreads.items()):
+                spread.add(implementation.style, sample[number])
+                # More samples are no help with what the program leaves undefined.
+                if not _is_many(wide[number] & ~spread.undefined):
+                    del spreads[number]
+        for number, spread in spreads.items():
+            narrowed = _narrowed(proven[number], spread.bounds(), wide[number], dtypes[number])
+            expected[number] = expected_within(narrowed, dtypes[number])
+    return expected
 
 
 def expected_within(result: Bounded, dtype: DType) -> Expected:
@@ -36,3 +65,29 @@ def expected_within(result: Bounded, dtype: DType) -> Expected:
     radius = np.where(np.isnan(radius), np.inf, radius)
     radius = np.where(bounded.is_undefined(result), np.inf, radius)
     return Expected(value, radius if radius.any() else None)
+
+
+def _too_wide(result: Expected, dtype: DType) -> Array:
+    """The elements whose proven bounds are wider than an estimate would be."""
+    if result.radius is None:
+        return np.array(False)
+    sharp = max(_SHARP, 16 * 2.0**-dtype.precision) if dtype.is_float else _SHARP
+    return np.asarray(result.radius > min(sharp, 1 / 4) * scale(result.value))
+
+
+def _is_many(mask: Array) -> bool:
+    return bool(mask.sum() > _FEW * mask.size)
+
+
+def _narrowed(proven: Bounded, estimated: Bounded, wide: Array, dtype: DType) -> Bounded:
+    """The proven bounds, cut down to the estimated bounds at the `wide` elements."""
+    low = np.where(wide, np.fmax(proven.low, estimated.low), proven.low)
+    high = np.where(wide, np.fmin(proven.high, estimated.high), proven.high)
+    value = proven.value
+    if dtype.is_float:
+        # A radius is the same on both sides, so a value far off the middle would waste one side.
+        middle = (estimated.low + estimated.high) / 2
+        is_lopsided = wide & (abs(middle - value) > (estimated.high - estimated.low) / 8)
+        is_lopsided &= abs(middle - value) > abs(value) / 32
+        value = np.where(is_lopsided, bounded.nearest((low + high) / 2, dtype), value)
+    return Bounded(value, low, high)

@@ -10,7 +10,7 @@ from math import prod
 
 import numpy as np
 
-from mlirfuzz.oracle.arithmetic import RULES, apply
+from mlirfuzz.oracle.arithmetic import JUMPS, RULES, apply
 from mlirfuzz.oracle.bounded import Bounded, exactly, together, undefined_where, widen
 from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.oracle.sums import Summation
@@ -42,11 +42,24 @@ def evaluate_structured(
             raise NoReference(f"it has no rule for {step.op}")
     sizes = op.loop_sizes([operand.value.shape for operand in operands])
     ranges = [range(substitute(size, {})) for size in sizes]
-    results = _in_parts(op, operands, ranges, numerics)
+
+    def compute(operands: list[Bounded], numerics: Numerics) -> list[Bounded]:
+        return _in_parts(op, operands, ranges, numerics)
+
+    results = (
+        numerics.across_jump(compute, operands) if _is_search(op) else compute(operands, numerics)
+    )
     return [
         _store(op, number, result, operands[op.input_count + number].value.shape)
         for number, result in enumerate(results)
     ]
+
+
+def _is_search(op: Structured) -> bool:
+    """Whether it is a reduction that compares floats as it goes, as an argmax does."""
+    in_sequence = [step for number, step in enumerate(op.yields) if not _reduction(op, number)]
+    steps = scalar.walk(*in_sequence) if any(op.reductions) else ()
+    return any(isinstance(step, Apply) and step.op in JUMPS for step in steps)
 
 
 def _in_parts(

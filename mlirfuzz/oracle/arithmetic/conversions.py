@@ -87,7 +87,7 @@ def _select(_: Apply, condition: Bounded, yes: Bounded, no: Bounded) -> Bounded:
 
 RULES: dict[str, Rule] = {
     "arith.extf": lambda _, x: x,
-    "arith.truncf": lambda step, x: rounded(x, step.dtype),
+    "arith.truncf": lambda step, x: rounded(x, step.dtype, via_f32=False),
     "arith.sitofp": _to_float(signed),
     "arith.uitofp": _to_float(unsigned),
     "arith.fptosi": _to_integer(is_signed=True),

@@ -31,6 +31,17 @@ def _integer(function: Function) -> Rule:
     return rule
 
 
+def _on_signed(function: Function) -> Rule:
+    """As `_integer`, for an operation to which a true i1 is -1."""
+
+    def rule(step: Apply, *args: Bounded) -> Bounded:
+        source = step.args[0].dtype
+        values = [corners(lambda array: signed(array, source), arg) for arg in args]
+        return _integer(function)(step, *values)
+
+    return rule
+
+
 def _bitwise(function: Function, *, sign: Function = signed, ub: Function | None = None) -> Rule:
     """An operation of which nothing is known unless its arguments are, nor where `ub` holds."""
 
@@ -64,7 +75,7 @@ def _count_bits(count: Callable[[str], int]) -> Rule:
 
 
 def _bad_divisor(dtype: DType, left: Array, right: Array) -> Array:
-    return np.asarray((right == 0) | ((left == dtype.limits[0]) & (right == -1)))
+    return np.asarray((right == 0) | ((left == -(2 ** (dtype.bits - 1))) & (right == -1)))
 
 
 def _bad_shift(dtype: DType, _: Array, count: Array) -> Array:
@@ -79,11 +90,11 @@ RULES: dict[str, Rule] = {
     "arith.addi": _integer(np.add),
     "arith.subi": _integer(np.subtract),
     "arith.muli": _integer(np.multiply),
-    "arith.maxsi": _integer(np.maximum),
-    "arith.minsi": _integer(np.minimum),
+    "arith.maxsi": _on_signed(np.maximum),
+    "arith.minsi": _on_signed(np.minimum),
     "arith.trunci": _integer(np.positive),
-    "arith.index_cast": _integer(np.positive),
-    "arith.extsi": lambda step, x: corners(lambda a: signed(a, step.args[0].dtype), x),
+    "arith.index_cast": _on_signed(np.positive),
+    "arith.extsi": _on_signed(np.positive),
     "arith.extui": _zero_extend,
     "arith.index_castui": _zero_extend,
     "arith.maxui": _bitwise(np.maximum, sign=unsigned),
