@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from mlirfuzz.oracle.bounded import Bounded, exactly, is_undefined, undefined_where
+from mlirfuzz.oracle.bounded import Bounded, exactly, is_undefined, nearest, undefined_where
 from mlirfuzz.program.dtypes import Array, DType
 
 # The greatest difference among ten samples is about two standard deviations.
@@ -73,13 +73,17 @@ class Implementation:
         if self.style in (Style.NARROW, Style.TRUNCATING):
             return _only(value, bounds)
         end = self._end(bounds)
+        # Between one and two units in the last place.
+        ulp = np.where(np.isfinite(value), abs(value) * 2.0 ** (1 - dtype.precision), 0)
         if dtype.bits < 32:
             # These types are computed in f32 and then rounded, so the bounds of a `math` function
             # are far wider than its errors. Only f32's own subnormals are flushed.
-            ulp = abs(value) * 2.0 ** (1 - dtype.precision)
             is_flushed = (end == 0) & (dtype is DType.BF16)
             near = np.clip(end, value - ulp, value + ulp)
             end = np.where(is_flushed | ~np.isfinite(value), end, near)
+        if self.style is Style.NOISY:
+            dither = ulp * (self.random.random(value.shape, np.float32) - 0.5)
+            end = np.where(bounds.low < bounds.high, nearest(end + dither, dtype), value)
         return _only(_on_the_same_side(end, value), bounds)
 
     def choose_end(self, bounds: Bounded) -> Bounded:

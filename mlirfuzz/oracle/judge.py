@@ -29,7 +29,10 @@ _FEW = 0.05
 def judge(
     run: Computation, dtypes: Sequence[DType], exactness: Exactness = EXACT, *, blas: bool = True
 ) -> list[Expected]:
-    """What the results of `run`, which have these `dtypes`, must be on a device."""
+    """What the results of `run`, which have these `dtypes`, must be on a device.
+
+    Without `blas` it gives a second opinion on the values, and so keeps the proven bounds.
+    """
     with np.errstate(all="ignore"):
         proven = run(Numerics(exactness, blas))
         expected = [expected_within(*pair) for pair in zip(proven, dtypes, strict=True)]
@@ -37,7 +40,7 @@ def judge(
         spreads = {
             number: Spread(proven[number].value, dtypes[number])
             for number, mask in wide.items()
-            if _is_many(mask)
+            if blas and _is_many(mask)
         }
         for implementation in implementations(exactness):
             if not spreads:

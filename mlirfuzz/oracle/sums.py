@@ -133,7 +133,7 @@ class Summation:
                 undefined = undefined | is_undefined(factor).any(tuple(self.reduced), keepdims=True)
         problem = FloatSum(start.value, values, self.reduced, dtype, total, squares, truncates)
         errors = np.where(np.isfinite(total), rounding_errors(problem, implementation), 0)
-        result = total + errors
+        result = nearest(total + errors, dtype)
         if may_overflow.any() or has_subnormals or is_representable:
             # The bounds know which sums are exact, and which may overflow or lose a subnormal.
             bounds = self._bounds(exactly(start.value), [exactly(x) for x in values], dtype)
