@@ -43,9 +43,11 @@ class Excerpt:
 
 def excerpts(text: bytes) -> list[Excerpt]:
     """The pieces of a file that hold IR. A plain file is one piece."""
-    whole = Excerpt(text, 1)
     if text.startswith(_BYTECODE_MAGIC):
-        return [whole]
+        return [Excerpt(text, 1)]
+    if b"\n" not in text:  # MLIR also ends a comment at a lone carriage return.
+        text = text.replace(b"\r", b"\n")
+    whole = Excerpt(text, 1)
     # Patterns that start at a line are slow on a model's gigabyte of weights, and these are not.
     if b"```" in text or b"~~~" in text:
         fenced = _pieces(whole, [found.span("body") for found in _FENCED.finditer(text)])
