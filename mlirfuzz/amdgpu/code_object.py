@@ -22,9 +22,11 @@ ELF_HEADER_SIZE = 64
 _METADATA_NOTE = 32
 _RELOCATE_ABSOLUTE, _RELOCATE_RELATIVE = 3, 13
 _DESCRIPTOR = struct.Struct("<3I4xq20x4x2I2H4x")
-# Round to nearest in every precision, clamp NaN to 0, follow IEEE 754, and let f16 overflow.
 _FLOAT_MODE_SHIFT = 12
-_FIXED_MODE_MASK, _FIXED_MODE = 0x4A0F, 0xA00
+# With any of these set, a precision does not round to nearest, or f16 saturates.
+_OTHER_ROUNDING = 0x400F
+# Clamp NaN to 0, and follow IEEE 754.
+_IEEE_MODE = 0xA00
 # Code that expects its arguments in registers starts with a fallback for older firmware.
 _PRELOAD_FALLBACK_SIZE = 256
 
@@ -83,6 +85,8 @@ class Kernel:
     user_sgpr_count: int
     workgroup_id_axes: tuple[int, ...]
     workitem_id_axes: int
+    # Whether the next register holds the wave's offset in the scratch buffer, as on CDNA2.
+    has_scratch_offset: bool = False
     # The first value of the MODE register.
     float_mode: int = int(KEEPS_SUBNORMALS)
 
@@ -154,8 +158,10 @@ def _kernel(metadata: _KernelMetadata, code: Code, image: bytearray, descriptor:
         _DESCRIPTOR.unpack_from(image, descriptor)
     )
     float_mode = resources_1 >> _FLOAT_MODE_SHIFT
-    if float_mode & _FIXED_MODE_MASK != _FIXED_MODE:
+    if float_mode & _OTHER_ROUNDING:
         raise unsupported("a floating-point mode other than rounding to nearest")
+    if code.machine.architecture.has_ieee_mode and ~float_mode & _IEEE_MODE:
+        raise unsupported("a floating-point mode other than IEEE 754's")
     preload_count, preload_first = preload & 0x7F, preload >> 7
     return Kernel(
         name=metadata.name,
@@ -171,5 +177,7 @@ def _kernel(metadata: _KernelMetadata, code: Code, image: bytearray, descriptor:
         user_sgpr_count=resources_2 >> 1 & 0x1F,
         workgroup_id_axes=tuple(axis for axis in range(3) if resources_2 >> 7 + axis & 1),
         workitem_id_axes=1 + (resources_2 >> 11 & 3),
+        has_scratch_offset=bool(resources_2 & 1)
+        and Property.PRIVATE_SEGMENT_BUFFER & properties != 0,
         float_mode=float_mode & int(KEEPS_SUBNORMALS),
     )

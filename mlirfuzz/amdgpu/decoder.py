@@ -14,7 +14,7 @@ from mlirfuzz.amdgpu.waves import Step
 # Kernels share most of their instructions, so decoded ones are kept, at about 1 KB each.
 _CACHE_SIZE = 100_000
 
-# Between these two, CDNA3 adds M0 to the number of a register. LLVM puts only moves there, so
+# Between these two, CDNA adds M0 to the number of a register. LLVM puts only moves there, so
 # they become RDNA3's relative moves.
 _INDEXING_ON, _INDEXING_OFF = "s_set_gpr_idx_on", "s_set_gpr_idx_off"
 _INDEXED_MOVES = {"gpr_idx(SRC0)": "v_movrels_b32", "gpr_idx(DST)": "v_movreld_b32"}
@@ -43,15 +43,16 @@ class Block:
 class _Decoder:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._disassembler = Disassembler(machine.chip, machine.wave_size)
+        self._disassembler = Disassembler(machine.chip, machine.llvm_features)
         self._known: dict[bytes, Decoded] = {}
 
     def decode(self, code: bytes) -> Decoded:
         """The instruction with which `code` starts."""
         known = self._known
         # No instruction is the start of a longer one.
-        if found := known.get(code[:4]) or known.get(code[:8]) or known.get(code):
-            return found
+        for size in range(4, MAX_INSTRUCTION_BYTES + 1, 4):
+            if found := known.get(code[:size]):
+                return found
         if len(known) >= _CACHE_SIZE:
             known.clear()
         text, size = self._disassembler.first_instruction(code)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 
-MAX_INSTRUCTION_BYTES = 12
+MAX_INSTRUCTION_BYTES = 16
 
 # Where the third and second source lie in a VOP3 instruction, and the code of the constant 0.
 _SOURCE_SHIFTS = (50, 41)
@@ -44,8 +44,7 @@ def _llvm() -> ctypes.CDLL:
 
 
 class Disassembler:
-    def __init__(self, chip: str, wave_size: int) -> None:
-        features = f"+wavefrontsize{wave_size}"
+    def __init__(self, chip: str, features: str) -> None:
         self._context = _llvm().LLVMCreateDisasmCPUFeatures(
             b"amdgcn-amd-amdhsa", chip.encode(), features.encode(), None, 0, None, None
         )

@@ -12,9 +12,10 @@ import numpy as np
 from mlirfuzz.amdgpu import scheduler
 from mlirfuzz.amdgpu.code_object import Kernel, Property
 from mlirfuzz.amdgpu.faults import too_slow
+from mlirfuzz.amdgpu.isa.addressing import SCRATCH_DESCRIPTOR
 from mlirfuzz.amdgpu.memory import Memory, Region, Segment
 from mlirfuzz.amdgpu.values import U32, Value
-from mlirfuzz.amdgpu.waves import EXEC, MODE, Storage, Waves
+from mlirfuzz.amdgpu.waves import EXEC, FIRST_TTMP, MODE, Storage, Waves
 
 # Workgroups run in rounds, with at most so many lanes in a cohort and bytes of LDS and scratch.
 # More lanes would not fit the processor's cache, and would save next to nothing in interpretation.
@@ -30,6 +31,8 @@ _DYNAMIC_STACK_SIZE = 4096
 _ARGUMENT_PADDING = 64
 # HIP declares every grid to have three.
 _GRID_AXES = 3
+# Where TTMP8 holds the number of a wave in its workgroup.
+_WAVE_ID_SHIFT = 25
 _DISPATCH_PACKET = struct.Struct("<2x4H2x5I8xQ16x")
 
 _USER_SGPR_SIZES = {
@@ -161,6 +164,9 @@ def _dispatch_packet(launch: Launch, arguments: int) -> bytes:
 
 def _user_sgprs(launch: Launch, arguments: Region, packet: Region) -> list[Value]:
     values = {
+        Property.PRIVATE_SEGMENT_BUFFER: int.from_bytes(
+            struct.pack("<4I", *SCRATCH_DESCRIPTOR), "little"
+        ),
         Property.DISPATCH_POINTER: packet.start,
         Property.ARGUMENT_POINTER: arguments.start,
         Property.PRIVATE_SEGMENT_SIZE: launch.scratch_size,
@@ -199,12 +205,24 @@ def _start_waves(
     return cohorts if order is WaveOrder.LOCKSTEP else cohorts[::-1]
 
 
+def _uniform_if_equal(by_wave: Value) -> Value:
+    words = by_wave.astype(U32)
+    return words[0] if (words == words[0]).all() else words[:, None]
+
+
 def _set_positions(waves: Waves, launch: Launch, groups: Value, wave_in_group: Value) -> None:
     kernel = launch.kernel
     group_ids = np.unravel_index(groups, launch.grid, order="F")
-    for index, axis in enumerate(kernel.workgroup_id_axes, kernel.user_sgpr_count):
-        ids = group_ids[axis].astype(U32)
-        waves.sgprs[index] = ids[0] if (ids == ids[0]).all() else ids[:, None]
+    ids = [_uniform_if_equal(each) for each in group_ids]
+    if kernel.code.machine.architecture.position_in_trap_registers:
+        waves.sgprs[FIRST_TTMP + 7] = ids[1] | ids[2] << 16
+        waves.sgprs[FIRST_TTMP + 8] = _uniform_if_equal(wave_in_group) << _WAVE_ID_SHIFT
+        waves.sgprs[FIRST_TTMP + 9] = ids[0]
+    else:
+        values = [ids[axis] for axis in kernel.workgroup_id_axes]
+        if kernel.has_scratch_offset:
+            values.append(np.uint32(0))
+        waves.sgprs.update(enumerate(values, kernel.user_sgpr_count))
 
     if (wave_in_group == wave_in_group[0]).all():
         wave_in_group = wave_in_group[:1]

@@ -16,6 +16,7 @@ from functools import partial
 from typing import Any
 
 from mlirfuzz.amdgpu import code_object, dispatch
+from mlirfuzz.amdgpu.chips import ARCHITECTURES
 from mlirfuzz.amdgpu.code_object import CodeObject, Kernel
 from mlirfuzz.amdgpu.dispatch import Launch, WaveOrder
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
@@ -23,7 +24,6 @@ from mlirfuzz.amdgpu.memory import Memory, Region, host_array
 from mlirfuzz.amdgpu.scheduler import Limits
 from mlirfuzz.amdgpu.stub_library import stub_library
 
-LDS_LIMIT = 64 * 1024
 _MEMORY_LIMIT = 2**31
 
 # By their numbers in `hipDeviceAttribute_t`. All others are 0, which turns memory pools off.
@@ -32,8 +32,8 @@ _ATTRIBUTES = {
     26: 1024,  # MaxBlockDimX
     27: 1024,  # MaxBlockDimY
     28: 1024,  # MaxBlockDimZ
-    74: LDS_LIMIT,  # MaxSharedMemoryPerBlock
 }
+_MAX_SHARED_MEMORY_PER_BLOCK = 74
 _SHARED_SIZE_BYTES = 1  # in `hipFunction_attribute`
 
 # These succeed without entering Python, so the driver's threads need no lock for them.
@@ -119,10 +119,7 @@ class EmulatedGpu:
             "hipDeviceGet": (lambda out: _put(out, c_int, 0), [p]),
             "hipDeviceGetName": (partial(_put_string, text=f"emulated {self.chip}"), [p, c_int]),
             "hipDeviceGetUuid": (partial(_put_string, size=16, text=self.chip), [p]),
-            "hipDeviceGetAttribute": (
-                lambda out, which: _put(out, c_int, _ATTRIBUTES.get(which, 0)),
-                [p, c_int],
-            ),
+            "hipDeviceGetAttribute": (self._get_attribute, [p, c_int]),
             "hipDevicePrimaryCtxRetain": (self._new_handle, [p]),
             "hipStreamCreateWithFlags": (self._new_handle, [p]),
             "hipEventCreate": (self._new_handle, [p]),
@@ -185,6 +182,14 @@ class EmulatedGpu:
     def _refuse(self, name: str) -> None:
         raise unsupported(f"the HIP function {name}")
 
+    @property
+    def _lds_limit(self) -> int:
+        return ARCHITECTURES[self.chip].lds_size
+
+    def _get_attribute(self, out: int, which: int) -> None:
+        is_lds_limit = which == _MAX_SHARED_MEMORY_PER_BLOCK
+        _put(out, c_int, self._lds_limit if is_lds_limit else _ATTRIBUTES.get(which, 0))
+
     def _new_handle(self, out: int) -> None:
         _put(out, c_void_p, next(self._handles))
 
@@ -229,7 +234,7 @@ class EmulatedGpu:
         arguments = [ctypes.string_at(at, size) for at, size in zip(addresses, sizes, strict=True)]
         launch = Launch(kernel, (x, y, z), (width, height, depth), arguments, lds_size)
         fits = 0 < math.prod(launch.workgroup) <= kernel.max_workgroup_size
-        if not fits or launch.lds_size > LDS_LIMIT:
+        if not fits or launch.lds_size > self._lds_limit:
             return Status.hipErrorInvalidValue
         if self._fault is None:
             try:

@@ -24,13 +24,12 @@ F16: DType = np.dtype(np.float16)
 F32: DType = np.dtype(np.float32)
 F64: DType = np.dtype(np.float64)
 BF16: DType = np.dtype(ml_dtypes.bfloat16)
-# CDNA3's 8-bit floats are the variants with no infinity and no negative zero.
-FP8: DType = np.dtype(ml_dtypes.float8_e4m3fnuz)
-BF8: DType = np.dtype(ml_dtypes.float8_e5m2fnuz)
 
-# By the names that mnemonics give them.
-TYPES = {
-    "u8": U8, "i8": I8, "b8": U8, "fp8": FP8, "bf8": BF8,
+# By the names that mnemonics give them. The 8-bit floats depend on the architecture.
+TYPES: dict[str, DType] = {
+    "u8": U8, "i8": I8, "b8": U8,
+    "fp4": np.dtype(ml_dtypes.float4_e2m1fn),
+    "fp6": np.dtype(ml_dtypes.float6_e2m3fn), "bf6": np.dtype(ml_dtypes.float6_e3m2fn),
     "u16": U16, "i16": I16, "b16": U16, "f16": F16, "bf16": BF16,
     "u32": U32, "i32": I32, "b32": U32, "f32": F32,
     "u64": U64, "i64": I64, "b64": U64, "f64": F64,
@@ -52,6 +51,13 @@ def join(low: Value, high: Value) -> Value:
     upper = bits(high).astype(UNSIGNED[2 * high.itemsize])
     upper <<= 8 * high.itemsize
     return upper | bits(low)
+
+
+def split_bits(words: Value, width: int) -> Value:
+    """The last axis of `words` cut into fields of at most 8 bits, lowest first, a byte each."""
+    single_bits = np.unpackbits(words.view(U8), axis=-1, bitorder="little")
+    fields = single_bits.reshape(*words.shape[:-1], -1, width)
+    return np.packbits(fields, axis=-1, bitorder="little")[..., 0]
 
 
 def field(word: Value, index: int, dtype: DType) -> Value:

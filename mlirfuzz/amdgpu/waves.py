@@ -12,6 +12,7 @@ from mlirfuzz.amdgpu.values import BOOL, POISON, U8, U32, Value, join
 
 # Places in the scalar file. SCC is kept there too, as a boolean.
 VCC = 106
+FIRST_TTMP = 108
 M0 = 124
 EXEC = 126
 SCC = 128

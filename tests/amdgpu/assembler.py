@@ -42,9 +42,7 @@ def assemble(text, machine):
 
     target, buffer, message = c_void_p(), c_void_p(), c_char_p()
     llvm.LLVMGetTargetFromTriple(TRIPLE, byref(target), byref(message))
-    features = f"+wavefrontsize{machine.wave_size}"
-    if machine.chip.startswith("gfx11"):
-        features += ",+real-true16"
+    features = machine.llvm_features
     compiler = _pointer(
         "LLVMCreateTargetMachine", target, TRIPLE, machine.chip.encode(), features.encode(), 0, 0, 0
     )

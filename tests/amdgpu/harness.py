@@ -15,6 +15,9 @@ from tests.amdgpu.assembler import assemble
 WAVE32 = Machine("gfx1100", 32)
 WAVE64 = Machine("gfx1100", 64)
 CDNA3 = Machine("gfx942", 64)
+RDNA4 = Machine("gfx1201", 32)
+CDNA2 = Machine("gfx90a", 64)
+CDNA4 = Machine("gfx950", 64)
 CODE_START = 0x10000
 
 

@@ -81,7 +81,9 @@ def test_unknown_code_that_is_never_reached_does_no_harm():
 
 def test_a_zero_constant_in_an_unused_source_is_ignored():
     code = int.from_bytes(assemble("v_mul_lo_u32 v0, 0, v2", WAVE32)[:8], "little") | 0x80 << 50
-    decoded = Disassembler("gfx1100", 32).first_instruction(code.to_bytes(8, "little"))
+    decoded = Disassembler("gfx1100", WAVE32.llvm_features).first_instruction(
+        code.to_bytes(8, "little")
+    )
     assert decoded == ("v_mul_lo_u32 v0, 0, v2", 8)
 
 

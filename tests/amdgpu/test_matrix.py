@@ -85,10 +85,10 @@ def mfma_accumulator(matrix, dtype):
     return fragment
 
 
-def shape_and_types(name):
+def shape_and_types(name, machine=CDNA3):
     result, shape, *factors = name.split("_")
     n, _, k = map(int, shape.split("x"))
-    return n, k, TYPES[factors[0]], TYPES[factors[-1]], TYPES[result]
+    return n, k, *map(machine.architecture.element_type, (factors[0], factors[-1], result))
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ func.func @main(%a: tensor<{m}x32x{t}>, %b: tensor<32x32x{t}>, %c: tensor<{m}x32
 """
 
 
-@pytest.mark.parametrize("chip", ["gfx1100", "gfx1103", "gfx942"])
+@pytest.mark.parametrize("chip", ["gfx1100", "gfx1201", "gfx90a", "gfx942", "gfx950"])
 def test_compiled_matmuls_agree_with_numpy(chip):
     programs = [
         read(MATMUL.format(m=m, t=t, acc=acc))
@@ -137,7 +137,7 @@ def test_a_fault_of_the_emulator_becomes_the_right_verdict(gfx1100, conv, line, 
 
 
 def test_a_chip_that_cannot_be_emulated_is_only_compiled(conv):
-    with emulating("gfx1201") as checker:
+    with emulating("gfx1150") as checker:
         outcome = checker.confirm(conv, ())
     assert outcome.verdict is Verdict.COMPILED
     assert "the emulator knows only gfx1100" in outcome.message

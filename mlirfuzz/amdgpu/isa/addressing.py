@@ -25,13 +25,14 @@ ALL_LANES = (_WHOLE, _WHOLE)
 
 # Fields of a buffer descriptor's second and fourth words.
 _BASE_HIGH = 0xFFFF
-_SWIZZLED = {Architecture.RDNA3: 0b11 << 30, Architecture.CDNA3: 1 << 31}
 _STRIDE = 0x3FFF << 16
 _ADDS_LANE_ID = 1 << 23
 _RANGE_CHECK_SHIFT = 28
-# RDNA3's range checks: below this they are for structured buffers, above it for raw ones.
+# RDNA's range checks: below this they are for structured buffers, above it for raw ones.
 _CHECK_ONLY_EMPTY = 2
 _UNBOUNDED = 2**62
+SCRATCH_DESCRIPTOR = (0, 1 << 31, 2**32 - 1, _ADDS_LANE_ID | 0x5C7A)
+"""What CDNA2 kernels are given to reach scratch. Its last word tells it from any other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +151,12 @@ def buffer(instruction: Instruction, operands: Sequence[str], transfer: Transfer
     unit = min(transfer.size, 4)
 
     def locate(waves: Waves) -> list[Access]:
-        base, size = _describe(waves, [waves.sgprs[first + i] for i in range(4)], architecture)
+        descriptor = [waves.sgprs[first + i] for i in range(4)]
+        if descriptor[3].ndim == 0 and descriptor[3] == SCRATCH_DESCRIPTOR[3]:
+            # The base and the scalar offset count the bytes of a whole wave.
+            offsets = (descriptor[0] + scalar(waves)) // waves.size + vector(waves) + offset
+            return _in_segment(waves, waves.storage.scratch, offsets, waves.active, transfer)
+        base, size = _describe(waves, descriptor, architecture)
         offsets = (vector(waves) + offset).astype(I64) + scalar(waves)
         addresses, room = base + offsets, size - offsets
         if room.min() >= transfer.size:
@@ -181,8 +187,8 @@ def _read_descriptor(
     architecture: Architecture, low: Value, high: Value, records: Value, flags: Value
 ) -> tuple[Value, Value, Value]:
     size = records.astype(I64)
-    is_raw = high & (_SWIZZLED[architecture] | _STRIDE) | flags & _ADDS_LANE_ID == 0
-    if architecture is Architecture.RDNA3:
+    is_raw = high & (architecture.swizzle_bits | _STRIDE) | flags & _ADDS_LANE_ID == 0
+    if architecture.selects_range_check:
         check = flags >> _RANGE_CHECK_SHIFT & 3
         is_raw = is_raw & (check >= _CHECK_ONLY_EMPTY)
         size = size + ((check == _CHECK_ONLY_EMPTY) & (records != 0)) * _UNBOUNDED

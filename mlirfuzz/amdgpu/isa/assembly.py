@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.faults import unsupported
 
-# RDNA3 renamed many instructions. These rewrites, in order, give the new name for an old one.
+# Generations rename instructions. These rewrites, in order, give RDNA3's name for another's.
 _RENAMINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^ds_read", "ds_load"),
     (r"^ds_write", "ds_store"),
@@ -46,6 +46,10 @@ _RENAMINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^v_mad_mix", "v_fma_mix"),
     (r"^v_dot2c_f32_f16", "v_dot2acc_f32_f16"),
     (r"^v_accvgpr_(read|write|mov)_b32", "v_mov_b32"),
+    (r"^v_dot2c_f32_bf16", "v_dot2acc_f32_bf16"),
+    (r"^s_(add|sub)_co_ci_", lambda match: {"add": "s_addc_", "sub": "s_subb_"}[match[1]]),
+    (r"^(s_add|s_sub|s_addk|v_mad)_co_", r"\1_"),
+    (r"_num_(f16|f32|f64)$", r"_\1"),
 ]
 _ENCODING = re.compile(r"(_e32|_e64)?(_dpp|_sdwa)?$")
 
@@ -67,6 +71,10 @@ class Instruction:
         for modifier in self.modifiers:
             if modifier not in known:
                 raise unsupported(f"modifier {modifier} of {self.mnemonic}")
+
+    def without(self, modifier: str) -> "Instruction":
+        others = {name: text for name, text in self.modifiers.items() if name != modifier}
+        return replace(self, modifiers=others)
 
     def number(self, modifier: str, default: int = 0) -> int:
         text = self.modifiers.get(modifier)

@@ -74,6 +74,17 @@ def subtract_with_borrow(a: Value, b: Value, borrow: Value = None) -> tuple[Valu
     return partial - borrow, (a < b) | (partial < borrow)
 
 
+def by_truth_table(table: int, a: Value, b: Value, c: Value) -> Value:
+    """Each bit of the result is bit `4a + 2b + c` of `table`, for those bits of the sources."""
+    result = a.dtype.type(0)
+    for row in range(8):
+        if table >> row & 1:
+            result = result | (a if row & 4 else ~a) & (b if row & 2 else ~b) & (
+                c if row & 1 else ~c
+            )
+    return result
+
+
 def count_ones(value: Value) -> Value:
     return np.bitwise_count(value).astype(U32)
 

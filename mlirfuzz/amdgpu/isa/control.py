@@ -29,7 +29,11 @@ IGNORED = frozenset({
     "s_nop", "s_sleep", "s_clause", "s_delay_alu", "s_setprio", "s_set_inst_prefetch_distance",
     "s_waitcnt", "s_waitcnt_depctr", "s_waitcnt_vscnt", "s_waitcnt_vmcnt", "s_waitcnt_lgkmcnt",
     "s_waitcnt_expcnt", "s_dcache_inv", "s_dcache_wb", "s_gl1_inv", "v_nop",
-    "buffer_gl0_inv", "buffer_gl1_inv", "buffer_inv", "buffer_wbl2",
+    "buffer_gl0_inv", "buffer_gl1_inv", "buffer_inv", "buffer_wbl2", "buffer_wbinvl1",
+    "buffer_wbinvl1_vol", "buffer_invl2", "global_inv", "global_wb", "global_wbinv",
+    "s_wait_alu", "s_wait_loadcnt", "s_wait_storecnt", "s_wait_dscnt", "s_wait_kmcnt",
+    "s_wait_expcnt", "s_wait_samplecnt", "s_wait_bvhcnt", "s_wait_loadcnt_dscnt",
+    "s_wait_storecnt_dscnt", "s_wait_idle", "s_prefetch_inst_pc_rel", "s_barrier_signal",
 })  # fmt: skip
 # A wave that is about to end gives its registers back early.
 RELEASE_REGISTERS = "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"
@@ -70,6 +74,10 @@ def _indirect(link: str, target: str | None) -> Jump:
     return jump
 
 
+def _barrier(instruction: Instruction) -> Jump:
+    return lambda waves, following: Stop.BARRIER
+
+
 def _trap(waves: Waves, following: int) -> Stop:
     raise GpuFault(GpuFaultKind.TRAP, "the kernel executed s_trap")
 
@@ -79,7 +87,8 @@ JUMPS: dict[str, Callable[[Instruction], Jump]] = {
     "s_getpc_b64": lambda instruction: _indirect(instruction.operands[0], None),
     "s_setpc_b64": lambda instruction: _indirect("null", instruction.operands[0]),
     "s_swappc_b64": lambda instruction: _indirect(*instruction.operands),
-    "s_barrier": lambda instruction: lambda waves, following: Stop.BARRIER,
+    # RDNA4 signals that a wave has arrived, and waits for the others later.
+    **dict.fromkeys(["s_barrier", "s_barrier_wait"], _barrier),
     "s_endpgm": lambda instruction: lambda waves, following: Stop.END,
     "s_trap": lambda instruction: _trap,
 }

@@ -9,9 +9,24 @@ from functools import cache
 
 import numpy as np
 
+from mlirfuzz.amdgpu.isa.float_mode import without_subnormals
 from mlirfuzz.amdgpu.isa.operation import Function, Operation, op, uniform
 from mlirfuzz.amdgpu.isa.rounding import fma, to_integer, toward_zero
-from mlirfuzz.amdgpu.values import F16, F32, F64, I32, TYPES, U8, DType, Value, bits, field, join
+from mlirfuzz.amdgpu.values import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    I32,
+    TYPES,
+    U8,
+    U32,
+    DType,
+    Value,
+    bits,
+    field,
+    join,
+)
 
 
 def minimum(a: Value, b: Value) -> Value:
@@ -26,6 +41,22 @@ def maximum(a: Value, b: Value) -> Value:
 def _skip_nan(a: Value, b: Value, a_wins: Value) -> Value:
     # What np.fmin and np.fmax make of a signaling NaN depends on the length of the array.
     return np.where(a_wins | np.isnan(b), a, b)
+
+
+def _keeping_nan(choose: Function) -> Function:
+    """IEEE 754's `minimum` or `maximum`, which prefers a NaN to a number."""
+    return lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, choose(a, b))
+
+
+def _extrema(t: str, low: str, high: str, least: Function, most: Function) -> dict[str, Operation]:
+    return {
+        f"v_{low}_{t}": uniform(t, 2, least),
+        f"v_{high}_{t}": uniform(t, 2, most),
+        f"v_{low}3_{t}": uniform(t, 3, lambda a, b, c: least(least(a, b), c)),
+        f"v_{high}3_{t}": uniform(t, 3, lambda a, b, c: most(most(a, b), c)),
+        f"v_{low}{high}_{t}": uniform(t, 3, lambda a, b, c: most(least(a, b), c)),
+        f"v_{high}{low}_{t}": uniform(t, 3, lambda a, b, c: least(most(a, b), c)),
+    }
 
 
 def _median(a: Value, b: Value, c: Value) -> Value:
@@ -141,12 +172,8 @@ def _by_type(t: str) -> dict[str, Operation]:
         # The `ak` and `mk` forms differ only in where the literal is encoded.
         **{f"v_{name}_{t}": uniform(t, 3, fma) for name in ("fma", "fmaak", "fmamk")},
         f"v_fmac_{t}": op(f"{t} {t} {t}@dst -> {t}", fma),
-        f"v_min_{t}": uniform(t, 2, minimum),
-        f"v_max_{t}": uniform(t, 2, maximum),
-        f"v_min3_{t}": uniform(t, 3, lambda a, b, c: minimum(minimum(a, b), c)),
-        f"v_max3_{t}": uniform(t, 3, lambda a, b, c: maximum(maximum(a, b), c)),
-        f"v_minmax_{t}": uniform(t, 3, lambda a, b, c: maximum(minimum(a, b), c)),
-        f"v_maxmin_{t}": uniform(t, 3, lambda a, b, c: minimum(maximum(a, b), c)),
+        **_extrema(t, "min", "max", minimum, maximum),
+        **_extrema(t, "minimum", "maximum", _keeping_nan(minimum), _keeping_nan(maximum)),
         f"v_med3_{t}": uniform(t, 3, _median),
         f"v_floor_{t}": uniform(t, 1, np.floor),
         f"v_ceil_{t}": uniform(t, 1, np.ceil),
@@ -182,18 +209,14 @@ def _byte_to_float(index: int) -> Operation:
     return op("b32 -> f32", lambda a: field(a, index, U8).astype(F32))
 
 
-def _small_float_conversions(t: str) -> dict[str, Operation]:
-    small = TYPES[t]
-    return {
-        f"v_cvt_f32_{t}": op("b32 -> f32", lambda a: field(a, 0, small).astype(F32)),
-        f"v_cvt_pk_f32_{t}": op(
-            "b32 -> b64", lambda a: join(*(field(a, i, small).astype(F32) for i in (0, 1)))
-        ),
-        f"v_cvt_pk_{t}_f32": op(
-            "f32 f32 -> b16",
-            lambda a, b: join(np.asarray(a).astype(small), np.asarray(b).astype(small)),
-        ),
-    }
+def _rounded_pair(dtype: DType) -> Operation:
+    return op("f32 f32 -> b32", lambda *pair: join(*(np.asarray(x).astype(dtype) for x in pair)))
+
+
+def _unfused(a: Value, b: Value, c: Value) -> Value:
+    """CDNA2's multiply and add, which rounds twice and has no subnormals in any mode."""
+    a, b, c = map(without_subnormals, (a, b, c))
+    return without_subnormals(without_subnormals(a * b) + c)
 
 
 _CONVERTIBLE = [
@@ -212,8 +235,11 @@ OPERATIONS: dict[str, Operation] = {
     **{f"v_cvt_{a}_{b}": _conversion(a, b) for a, b in _CONVERTIBLE},
     **{f"v_cvt_{b}_{a}": _conversion(b, a) for a, b in _CONVERTIBLE},
     **{f"v_cvt_f32_ubyte{index}": _byte_to_float(index) for index in range(4)},
-    **_small_float_conversions("fp8"),
-    **_small_float_conversions("bf8"),
+    **{f"v_{name}_f32": uniform("f32", 3, _unfused) for name in ("mad", "madak", "madmk")},
+    "v_mac_f32": op("f32 f32 f32@dst -> f32", _unfused),
+    "v_cvt_pk_f16_f32": _rounded_pair(F16),
+    "v_cvt_pk_bf16_f32": _rounded_pair(BF16),
+    "v_cvt_f32_bf16": op("b16 -> b32", lambda a: a.astype(U32) << 16),
     "v_cvt_floor_i32_f32": op("f32 -> i32", lambda a: to_integer(np.floor(a), I32)),
     "v_cvt_pk_rtz_f16_f32": op(
         "f32 f32 -> b32", lambda a, b: join(toward_zero(a, F16), toward_zero(b, F16))

@@ -143,6 +143,17 @@ def _pack_saturated(t: str) -> Operation:
     )
 
 
+def _shift_and_pack(t: str) -> Operation:
+    byte = TYPES[t]
+    limits = np.iinfo(byte)
+
+    def compute(a: Value, b: Value, count: Value) -> Value:
+        shifted = (bitwise.shift_right(x, count) for x in (a, b))
+        return join(*(np.clip(x, limits.min, limits.max).astype(byte) for x in shifted))
+
+    return op("i32 i32 u32 -> b16", compute)
+
+
 _CARRY = "u32 u32 -> u32 mask"
 _CARRY_IN = "u32 u32 mask -> u32 mask"
 
@@ -195,4 +206,5 @@ OPERATIONS: dict[str, Operation] = {
     "v_cvt_i32_i16": op("i16 -> i32", lambda a: a.astype(I32)),
     "v_cvt_pk_u16_u32": _pack_saturated("u"),
     "v_cvt_pk_i16_i32": _pack_saturated("i"),
+    **{f"v_ashr_pk_{t}_i32": _shift_and_pack(t) for t in ("i8", "u8")},
 }

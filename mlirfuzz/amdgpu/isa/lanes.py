@@ -1,10 +1,10 @@
 """Instructions that move data between lanes, or between registers chosen at run time."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from mlirfuzz.amdgpu.chips import Architecture
 from mlirfuzz.amdgpu.faults import unsupported
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.bitwise import count_ones, low_ones
@@ -101,11 +101,28 @@ def _swap_halves(instruction: Instruction) -> Step:
     return _result(instruction, lambda waves: _from_lanes(waves, value(waves), waves.lane_ids ^ 32))
 
 
+def _swap_rows(span: int, instruction: Instruction) -> Step:
+    """Swaps the odd rows of `span` lanes in one register with the even rows of another."""
+    instruction.allow()
+    first, second = (reader(text, U32) for text in instruction.operands)
+    is_odd = np.arange(instruction.machine.wave_size) & span != 0
+
+    def evaluate(waves: Waves) -> tuple[Value, Value]:
+        if waves.active is not None:
+            raise unsupported(f"{instruction.mnemonic} with inactive lanes")
+        a, b, across = first(waves), second(waves), waves.lane_ids ^ span
+        return (
+            np.where(is_odd, _from_lanes(waves, b, across), a),
+            np.where(is_odd, b, _from_lanes(waves, a, across)),
+        )
+
+    return assignment([writer(text, U32) for text in instruction.operands], evaluate)
+
+
 def _backward_permute(instruction: Instruction) -> Step:
     address, value = _sources(instruction)
     offset = instruction.number("offset")
-    # RDNA3 permutes each half of a wave64 on its own.
-    span = 32 if instruction.machine.architecture is Architecture.RDNA3 else 64
+    span = min(instruction.machine.architecture.permute_span, instruction.machine.wave_size)
 
     def evaluate(waves: Waves) -> Value:
         lanes = waves.lane_ids // span * span + (address(waves) + offset) // 4 % span
@@ -186,6 +203,8 @@ TRANSLATORS: dict[str, Callable[[Instruction], Step]] = {
     "v_permlane16_b32": _permute_rows,
     "v_permlanex16_b32": _permute_rows,
     "v_permlane64_b32": _swap_halves,
+    "v_permlane16_swap_b32": partial(_swap_rows, 16),
+    "v_permlane32_swap_b32": partial(_swap_rows, 32),
     "ds_bpermute_b32": _backward_permute,
     "ds_swizzle_b32": _swizzle,
     "v_movrels_b32": _move_from_relative,

@@ -26,7 +26,7 @@ from mlirfuzz.amdgpu.values import (
     join,
     with_field,
 )
-from mlirfuzz.amdgpu.waves import EXEC, FIRST_AGPR, M0, SCC, VCC, Waves
+from mlirfuzz.amdgpu.waves import EXEC, FIRST_AGPR, FIRST_TTMP, M0, SCC, VCC, Waves
 
 Reader: TypeAlias = Callable[[Waves], Value]
 Writer: TypeAlias = Callable[[Waves, Value], None]
@@ -35,10 +35,14 @@ Writer: TypeAlias = Callable[[Waves, Value], None]
 LDS_APERTURE = 0x0100_0000
 SCRATCH_APERTURE = 0x0200_0000
 
+# CDNA2 kernels set up the base of scratch here. The emulator has no use for it.
+_FLAT_SCRATCH = 102
+
 _SCALARS = {
     "vcc": VCC, "vcc_lo": VCC, "vcc_hi": VCC + 1,
     "exec": EXEC, "exec_lo": EXEC, "exec_hi": EXEC + 1,
-    "m0": M0, "scc": SCC,
+    "m0": M0, "scc": SCC, "flat_scratch_lo": _FLAT_SCRATCH, "flat_scratch_hi": _FLAT_SCRATCH + 1,
+    **{f"ttmp{number}": FIRST_TTMP + number for number in (7, 8, 9)},
 }  # fmt: skip
 _NAMED_CONSTANTS = {
     "null": 0,

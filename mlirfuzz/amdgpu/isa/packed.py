@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlirfuzz.amdgpu.chips import Architecture
 from mlirfuzz.amdgpu.faults import unsupported
 from mlirfuzz.amdgpu.isa import dot_rounding, vector
 from mlirfuzz.amdgpu.isa.assembly import Instruction
@@ -20,7 +21,19 @@ from mlirfuzz.amdgpu.isa.operands import (
 )
 from mlirfuzz.amdgpu.isa.operation import Function, assignment, evaluator, op
 from mlirfuzz.amdgpu.isa.rounding import fma
-from mlirfuzz.amdgpu.values import F16, F32, TYPES, U8, U32, UNSIGNED, DType, Value, join
+from mlirfuzz.amdgpu.matrix_layouts import ELEMENT_BITS
+from mlirfuzz.amdgpu.values import (
+    F16,
+    F32,
+    TYPES,
+    U8,
+    U32,
+    UNSIGNED,
+    DType,
+    Value,
+    join,
+    split_bits,
+)
 from mlirfuzz.amdgpu.waves import Step, Waves
 
 _MODIFIERS = ("op_sel", "op_sel_hi", "neg_lo", "neg_hi", "clamp")
@@ -34,6 +47,7 @@ _HALVES = {
             "mad_i16", "mad_u16", "mul_lo_u16", "min_i16", "min_u16", "max_i16", "max_u16",
             "lshlrev_b16", "lshrrev_b16", "ashrrev_i16",
             "add_f16", "mul_f16", "fma_f16", "min_f16", "max_f16",
+            "minimum_f16", "maximum_f16", "minimum3_f16", "maximum3_f16",
             "add_f32", "mul_f32", "fma_f32",
         )
     },
@@ -111,11 +125,13 @@ def _mixed_fma(instruction: Instruction) -> Step:
     return assignment([write], evaluator(vector.clamped(instruction, operation), readers))
 
 
-def unpack(words: Value, element: str) -> Value:
-    """The elements in the last axis of `words`, lowest first. 4-bit ones become bytes."""
+def unpack(words: Value, element: str, architecture: Architecture) -> Value:
+    """The elements in the last axis of `words`, lowest first. Narrower ones become bytes."""
     words = np.ascontiguousarray(words)
+    if element in ("fp4", "fp6", "bf6"):
+        return split_bits(words, ELEMENT_BITS[element]).view(TYPES[element])
     if element not in ("i4", "u4"):
-        return words.view(TYPES[element])
+        return words.view(architecture.element_type(element))
     pairs = words.view(U8)
     high_aligned = np.stack([pairs << 4, pairs], axis=-1).reshape(*pairs.shape[:-1], -1)
     return high_aligned.view(TYPES[f"{element[0]}8"]) >> 4
@@ -141,10 +157,11 @@ def _integer_dot(instruction: Instruction) -> Step:
     *_, result, element = instruction.name.split("_")
     instruction.allow("clamp", *(["neg_lo"] if element.startswith("iu") else []))
     a_type, b_type = element_types(instruction, element)
+    architecture = instruction.machine.architecture
 
     def compute(a: Value, b: Value, total: Value) -> Value:
-        a = unpack(a.astype(U32, copy=False)[..., None], a_type).astype(total.dtype)
-        b = unpack(b.astype(U32, copy=False)[..., None], b_type).astype(total.dtype)
+        a = unpack(a.astype(U32, copy=False)[..., None], a_type, architecture).astype(total.dtype)
+        b = unpack(b.astype(U32, copy=False)[..., None], b_type, architecture).astype(total.dtype)
         products = a * b
         for index in range(products.shape[-1]):
             total = total + products[..., index]

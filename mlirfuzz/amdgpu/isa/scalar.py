@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlirfuzz.amdgpu.isa import bitwise
+from mlirfuzz.amdgpu.isa import bitwise, float_mode, scalar_float
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import reader, writer
 from mlirfuzz.amdgpu.isa.operation import Function, Operation, assignment, evaluator, op, uniform
@@ -113,6 +113,7 @@ def _by_width(n: int) -> dict[str, Operation]:
 
 
 OPERATIONS: dict[str, Operation] = {
+    **scalar_float.OPERATIONS,
     **_by_width(32),
     **_by_width(64),
     "s_add_u32": op("u32 u32 -> u32 scc", bitwise.add_with_carry),
@@ -122,6 +123,9 @@ OPERATIONS: dict[str, Operation] = {
     "s_add_i32": op("b32 b32 -> b32 scc", _add_signed),
     "s_sub_i32": op("b32 b32 -> b32 scc", _subtract_signed),
     **{f"s_lshl{count}_add_u32": _shift_and_add(count) for count in (1, 2, 3, 4)},
+    "s_add_nc_u64": uniform("u64", 2, operator.add),
+    "s_sub_nc_u64": uniform("u64", 2, operator.sub),
+    "s_mul_u64": uniform("u64", 2, operator.mul),
     "s_mul_i32": uniform("b32", 2, operator.mul),
     "s_mul_hi_u32": uniform("u32", 2, bitwise.multiply_high),
     "s_mul_hi_i32": uniform("i32", 2, bitwise.multiply_high),
@@ -162,6 +166,8 @@ def translate(instruction: Instruction) -> Step:
     sources, results = operation.bind(_with_extended_immediate(instruction))
     readers = [reader(*pair) for pair in zip(sources, operation.source_types, strict=True)]
     writers = [writer(*pair) for pair in zip(results, operation.result_types, strict=True)]
+    readers = list(map(float_mode.flushing_reader, readers, operation.source_types))
+    writers = list(map(float_mode.flushing_writer, writers, operation.result_types))
     return assignment(writers, evaluator(operation.compute, readers))
 
 

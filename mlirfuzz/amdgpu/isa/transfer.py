@@ -16,7 +16,7 @@ from mlirfuzz.amdgpu.values import I8, I64, TYPES, U8, U16, U32, DType, Value, f
 from mlirfuzz.amdgpu.waves import M0, Step, Waves
 
 # They steer caches, of which there are none. On an atomic, the operands show what is returned.
-_CACHE_POLICIES = ("glc", "slc", "dlc", "sc0", "sc1", "nt")
+_CACHE_POLICIES = ("glc", "slc", "dlc", "sc0", "sc1", "nt", "th", "scope")
 
 
 @dataclass(frozen=True)
@@ -164,15 +164,19 @@ def _store(format: Format, instruction: Instruction) -> Step:
 
 
 def _load_to_lds(format: Format, instruction: Instruction) -> Step:
-    """Each lane's data becomes a word in LDS, where M0 and the offset point to lane 0's."""
+    """Each lane's data goes to LDS, where M0 and the offset point to lane 0's.
+
+    A lane has a word there, or four words if it loads more than one.
+    """
     locate = _locator(instruction, instruction.operands, Transfer(format.size, writes=False))
     offset = instruction.number("offset") % 2**32
+    stride = 4 if format.count == 1 else 16
 
     def step(waves: Waves) -> None:
         data = _gather(waves, locate(waves), format).astype(U32)
-        places = waves.sgprs[M0] + offset + 4 * waves.lane_ids
-        accesses = addressing.in_lds(waves, places, Transfer(4, writes=True))
-        _scatter(accesses, np.broadcast_to(data, (*waves.shape, 1)))
+        places = waves.sgprs[M0] + offset + stride * waves.lane_ids
+        accesses = addressing.in_lds(waves, places, Transfer(4 * format.count, writes=True))
+        _scatter(accesses, np.broadcast_to(data, (*waves.shape, format.count)))
 
     return step
 
@@ -192,9 +196,15 @@ def _two_addresses(format: Format, stride: int, instruction: Instruction) -> Ste
     return _load_step(instruction.operands[0], locators, format)
 
 
+def returns_old_value(atomic: Instruction) -> bool:
+    modifiers = atomic.modifiers
+    by_modifier = "glc" in modifiers or "sc0" in modifiers or "RETURN" in modifiers.get("th", "")
+    return by_modifier or "_rtn_" in atomic.name
+
+
 def _atomic(update: Function, dtype: DType, instruction: Instruction) -> Step:
     name, operands = instruction.name, instruction.operands
-    returns = "_rtn_" in name or not {"glc", "sc0"}.isdisjoint(instruction.modifiers)
+    returns = returns_old_value(instruction)
     # A buffer atomic returns the old value in its data registers.
     rest = operands[1:] if returns and not name.startswith("buffer") else operands
     data, address = _data_and_address(instruction, rest)
@@ -231,7 +241,7 @@ def _apply_in_turn(access: Access, addresses: Value, values: Value, update: Func
     return old
 
 
-def _scalar_load(count: int, instruction: Instruction) -> Step:
+def _scalar_load(format: Format, instruction: Instruction) -> Step:
     instruction.allow("offset", *_CACHE_POLICIES)
     destination, base_text, offset_text = instruction.operands
     first, base = register_index(destination), reader(base_text, I64)
@@ -241,8 +251,8 @@ def _scalar_load(count: int, instruction: Instruction) -> Step:
     immediate = int(offset_text, 0) if is_immediate else instruction.number("offset")
 
     def step(waves: Waves) -> None:
-        addresses = base(waves) + offset(waves) + immediate & ~3
-        data = waves.storage.memory.load(addresses, U32, count)
+        addresses = base(waves) + offset(waves) + immediate & -format.unit.itemsize
+        data = waves.storage.memory.load(addresses, format.unit, format.count).astype(U32)
         for word, value in enumerate(np.moveaxis(data, -1, 0)):
             waves.set_sgpr(first + word, value)
 
@@ -252,7 +262,13 @@ def _scalar_load(count: int, instruction: Instruction) -> Step:
 _ATOMICS = [(name, update, t) for name, (update, types) in _UPDATES.items() for t in types]
 
 TRANSLATORS: dict[str, Callable[[Instruction], Step]] = {
-    **{f"s_load_b{32 * count}": partial(_scalar_load, count) for count in (1, 2, 4, 8, 16)},
+    **{
+        f"s_load_b{32 * count}": partial(_scalar_load, Format(U32, count))
+        for count in (1, 2, 3, 4, 8, 16)
+    },
+    **{
+        f"s_load_{name}": partial(_scalar_load, _LOADS[name]) for name in ("u8", "i8", "u16", "i16")
+    },
     **{
         f"{space}_load_{name}": partial(_load, format)
         for space in _SPACES
@@ -265,7 +281,7 @@ TRANSLATORS: dict[str, Callable[[Instruction], Step]] = {
     },
     **{
         f"global_load_lds_{name}": partial(_load_to_lds, _LOADS[name])
-        for name in ("u8", "i8", "u16", "i16", "b32")
+        for name in ("u8", "i8", "u16", "i16", "b32", "b96", "b128")
     },
     **{
         f"ds_{verb}_2addr{suffix}_{name}": partial(_two_addresses, _WORDS[name], stride)

@@ -1,12 +1,12 @@
 """Applies the vector ALU's tables under each of its encodings and modifiers."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from mlirfuzz.amdgpu.chips import Architecture
 from mlirfuzz.amdgpu.faults import unsupported
-from mlirfuzz.amdgpu.isa import compare, dpp, float_mode, floating, integer
+from mlirfuzz.amdgpu.isa import bitwise, compare, dpp, float_mode, floating, integer
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import (
     Reader,
@@ -17,7 +17,7 @@ from mlirfuzz.amdgpu.isa.operands import (
     word_reader,
     writer,
 )
-from mlirfuzz.amdgpu.isa.operation import Function, Operation, assignment, evaluator
+from mlirfuzz.amdgpu.isa.operation import Function, Operation, assignment, evaluator, uniform
 from mlirfuzz.amdgpu.values import (
     BOOL,
     I32,
@@ -49,7 +49,17 @@ _SELECTIONS = {
 
 
 def translate(instruction: Instruction) -> Step:
-    operation = OPERATIONS[instruction.name]
+    return step(instruction, OPERATIONS[instruction.name])
+
+
+def translate_truth_table(instruction: Instruction) -> Step:
+    """`v_bitop3`, whose modifier has a bit for each combination of three source bits."""
+    table = instruction.number("bitop3")
+    operation = uniform(instruction.name[-3:], 3, partial(bitwise.by_truth_table, table))
+    return step(instruction.without("bitop3"), operation)
+
+
+def step(instruction: Instruction, operation: Operation) -> Step:
     if instruction.encoding == "_sdwa":
         instruction.allow("clamp", "dst_sel", "dst_unused", "src0_sel", "src1_sel")
         readers, writers = _sdwa_operands(instruction, operation)
@@ -69,17 +79,16 @@ def translate_exec_comparison(instruction: Instruction) -> Step:
     comparison = replace(instruction, name=EXEC_COMPARISONS[instruction.name])
     if dpp.is_used(instruction):
         raise unsupported(f"DPP on {instruction.name}")
-    if instruction.machine.architecture is Architecture.RDNA3:
+    if not instruction.machine.architecture.exec_comparisons_write_mask:
         return translate(replace(comparison, operands=("exec", *instruction.operands)))
-    # CDNA3 writes a mask as usual, and EXEC as well.
     write_mask = translate(comparison)
     copy_mask = assignment([writer("exec", BOOL)], reader(instruction.operands[0], BOOL))
 
-    def step(waves: Waves) -> None:
+    def write_both(waves: Waves) -> None:
         write_mask(waves)
         copy_mask(waves)
 
-    return step
+    return write_both
 
 
 def clamped(instruction: Instruction, operation: Operation) -> Function:
@@ -119,12 +128,12 @@ def _operands(instruction: Instruction, operation: Operation) -> tuple[list[Read
 
 
 def _clears_high_half(instruction: Instruction) -> bool:
-    """On CDNA3, 16-bit instructions older than `op_sel` write the whole register.
+    """On CDNA, 16-bit instructions older than `op_sel` write the whole register.
 
     They are the ones with a short encoding, which gives them a suffix, and the `legacy` ones.
     """
     is_old = bool(instruction.encoding) or "_legacy_" in instruction.name
-    return is_old and instruction.machine.architecture is Architecture.CDNA3
+    return is_old and instruction.machine.architecture.clears_high_half
 
 
 def _sdwa_operands(
