@@ -8,15 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
-import numpy as np
-
+from mlirfuzz.interpret.errors import CannotInterpret
+from mlirfuzz.interpret.ir import Region
 from mlirfuzz.interpret.machine import Frame
 from mlirfuzz.interpret.types import Type
 from mlirfuzz.interpret.values import Value, complex_parts, lift, lower, make_complex
-from mlirfuzz.oracle.arithmetic import apply
-from mlirfuzz.oracle.bounded import Bounded, exactly, widen
+from mlirfuzz.oracle.bounded import Bounded
+from mlirfuzz.oracle.formula import evaluate_formulas, steps_of
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, Scalar
@@ -62,33 +61,26 @@ def compute(frame: Frame, formula: Scalar, *values: Value) -> Value:
 def compute_all(frame: Frame, formulas: tuple[Scalar, ...], values: Sequence[Value]) -> list[Value]:
     if trace := trace_of(values):
         return _substitute(trace, formulas, values)
-    known: dict[Scalar, Bounded] = {}
-    for step in _steps(formulas):
-        match step:
-            case Element(operand):
-                known[step] = lift(values[operand])
-            case Literal(value, dtype):
-                known[step] = exactly(widen(np.array(value).astype(dtype.numpy), dtype))
-            case Apply(args=args):
-                known[step] = _apply(frame, step, [known[arg] for arg in args])
-    return [lower(known[formula]) for formula in formulas]
+    results = evaluate_formulas(formulas, [lift(x) for x in values], frame.machine.numerics)
+    return [lower(result) for result in results]
 
 
-def _apply(frame: Frame, step: Apply, args: list[Bounded]) -> Bounded:
-    if all(arg.value.size for arg in args):
-        return apply(step, args, frame.machine.numerics)
-    shape = np.broadcast_shapes(*(arg.value.shape for arg in args))
-    return exactly(widen(np.zeros(shape), step.dtype))
-
-
-@lru_cache(maxsize=1 << 12)
-def _steps(formulas: tuple[Scalar, ...]) -> list[Scalar]:
-    return list(scalar.walk(*formulas))
+def region_formula(frame: Frame, region: Region) -> Scalar:
+    """What a comparator or a combiner yields, with `Element(n)` for its argument `n`."""
+    trace, block = Trace(), region.entry
+    if any(type_.is_complex for type_ in block.argument_types):
+        raise CannotInterpret("its region takes complex numbers")
+    elements = (Element(number, x.dtype) for number, x in enumerate(block.argument_types))
+    [result] = frame.run(region, [Symbol(element, trace) for element in elements])
+    formula = trace.formula(result, block.ops[-1].operand_types[0].dtype)
+    if trace.operands:
+        raise CannotInterpret("its region reads a tensor or an inexact number from outside")
+    return formula
 
 
 def _substitute(trace: Trace, formulas: tuple[Scalar, ...], values: Sequence[Value]) -> list[Value]:
     known: dict[Scalar, Scalar] = {}
-    for step in _steps(formulas):
+    for step in steps_of(formulas):
         if isinstance(step, Element):
             known[step] = trace.formula(values[step.operand], step.dtype)
         elif isinstance(step, Apply):

@@ -25,7 +25,7 @@ from mlirfuzz.oracle import bounded
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.evaluate import MOST_ELEMENTS
 from mlirfuzz.oracle.numerics import BOUNDS, Numerics
-from mlirfuzz.oracle.structured import NoReference
+from mlirfuzz.oracle.structured import NoReference, OutOfBounds
 from mlirfuzz.program.dtypes import Array
 
 Rule: TypeAlias = Callable[..., Any]
@@ -166,6 +166,8 @@ class Frame:
                 raise UnknownOp
             try:
                 result = rule(self, op, *[values[name] for name in op.operands])
+            except OutOfBounds as error:
+                raise InvalidProgram(Violation.OUT_OF_BOUNDS, str(error)) from None
             except NoReference as error:
                 raise CannotInterpret(str(error)) from None
         except Stopped as stopped:

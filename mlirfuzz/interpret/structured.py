@@ -8,26 +8,25 @@ from typing import TypeAlias
 import numpy as np
 
 from mlirfuzz.interpret.affine_maps import AffineMap
-from mlirfuzz.interpret.elementwise import Symbol, Trace, compute, parts, whole
+from mlirfuzz.interpret.elementwise import Symbol, Trace, parts, whole
 from mlirfuzz.interpret.errors import Diverges, InvalidProgram, OverBudget, Violation
 from mlirfuzz.interpret.ir import Region
 from mlirfuzz.interpret.machine import Frame, require_affordable
-from mlirfuzz.interpret.types import Type, parse_type
+from mlirfuzz.interpret.types import Type
 from mlirfuzz.interpret.values import (
     Shape,
     Value,
     broadcast,
     lift,
     lower,
-    overwritten,
     shape_of,
 )
-from mlirfuzz.oracle.bounded import Bounded, between, exactly, together
+from mlirfuzz.oracle.bounded import Bounded, either, exactly, overwritten, together
 from mlirfuzz.oracle.evaluate import MOST_ITERATIONS
 from mlirfuzz.oracle.structured import evaluate_structured
 from mlirfuzz.program import model
 from mlirfuzz.program.dtypes import Array
-from mlirfuzz.program.scalar import Element, LoopIndex, Scalar, walk
+from mlirfuzz.program.scalar import Element, LoopIndex
 
 Body: TypeAlias = Callable[[Sequence[Value], Sequence[Value]], Sequence[Value]]
 """Takes an element of each operand, and the index of each loop. Gives an element of each init."""
@@ -132,6 +131,11 @@ def run_everywhere(body: Body, elements: Sequence[Value], sizes: Shape) -> list[
         ]
 
 
+def for_each_index(frame: Frame, region: Region, sizes: Shape) -> list[Bounded]:
+    """What a region whose arguments are indices yields at every point."""
+    return run_everywhere(lambda _, indices: frame.fork().run(region, indices), (), sizes)
+
+
 def _at(tensor: Bounded, point: Shape) -> Value:
     return lower(tensor.map(lambda array: array[point]))
 
@@ -155,8 +159,7 @@ def either_write(first: Bounded, second: Bounded) -> Bounded:
     if ((first.high < second.low) | (second.high < first.low)).any():
         detail = "two iterations write different values to one element"
         raise InvalidProgram(Violation.OVERLAPPING_WRITES, detail)
-    low, high = np.minimum(first.low, second.low), np.maximum(first.high, second.high)
-    return between(first.value, low, high)
+    return either(first, second)
 
 
 def _reduce(frame: Frame, nest: LoopNest, body: Body, tensors: list[Bounded]) -> list[Bounded]:
@@ -183,31 +186,3 @@ def _reduce(frame: Frame, nest: LoopNest, body: Body, tensors: list[Bounded]) ->
     )
     results = iter(evaluate_structured(node, trace.operands, frame.machine.numerics))
     return [whole([next(results) for _ in range(1 + x.is_complex)]) for x in init_types]
-
-
-@dataclass(frozen=True)
-class Term:
-    """A tensor and the loop that runs along each of its axes, as in an einsum."""
-
-    tensor: Value
-    loops: tuple[int, ...]
-
-
-def einsum(frame: Frame, formula: Scalar, inputs: Sequence[Term], init: Term) -> Term:
-    """A step of an op that decomposes into structured ops. Loops that `init` lacks are reduced.
-
-    In the formula, `Element(n)` stands for `inputs[n]`, and the next number for `init`. An `init`
-    that is a scalar fills a tensor of the right shape.
-    """
-    terms = [*inputs, init]
-    order = list(dict.fromkeys(loop for term in (init, *inputs) for loop in term.loops))
-    maps = [AffineMap.of_loops(len(order), tuple(map(order.index, x.loops))) for x in terms]
-    operands = [term.tensor for term in terms]
-    if init.loops and not shape_of(init.tensor):
-        sizes = loop_sizes(maps[:-1], [shape_of(x) for x in operands[:-1]])
-        operands[-1] = broadcast(init.tensor, sizes[: len(init.loops)])
-    dtypes = {x.operand: x.dtype for x in walk(formula) if isinstance(x, Element)}
-    types = [parse_type(dtypes.get(number, formula.dtype)) for number in range(len(terms))]
-    nest = LoopNest(maps, [loop not in init.loops for loop in order], types, 1)
-    [result] = run_loops(frame, nest, lambda xs, _: [compute(frame, formula, *xs)], operands)
-    return Term(result, init.loops)

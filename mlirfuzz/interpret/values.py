@@ -40,11 +40,6 @@ def lift(value: Value) -> Bounded:
     raise CannotInterpret(f"a number or a tensor is needed, not a {type(value).__name__}")
 
 
-def number(value: float) -> Bounded:
-    """A float scalar."""
-    return exactly(np.array(value, np.float64))
-
-
 def lower(value: Bounded) -> Value:
     """A scalar in its usual form, which is `int` where that can hold it."""
     if not value.value.ndim and value.value.dtype == np.int64 and value.low == value.high:
@@ -119,21 +114,6 @@ def window(shape: Shape, offsets: Shape, sizes: Shape, strides: Shape) -> Window
         else:
             slices.append(slice(offset, last + 1, stride or 1))
     return tuple(slices)
-
-
-def overwritten(whole: Bounded, index: Any, part: Value) -> Bounded:
-    """A copy of `whole` with `part` at a NumPy index."""
-
-    def write(into: Array, source: Array) -> Array:
-        copy = into.copy()
-        copy[index] = source
-        return copy
-
-    return together(write, whole, lift(part))
-
-
-def where(mask: Array, yes: Value, no: Value) -> Bounded:
-    return together(lambda a, b: np.asarray(np.where(mask, a, b)), lift(yes), lift(no))
 
 
 def numpy_type(type_: Type) -> type:

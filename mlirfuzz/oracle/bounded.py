@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,28 @@ def together(function: Callable[..., Array], *args: Bounded) -> Bounded:
         return exactly(value)
     low = np.asarray(function(*(arg.low for arg in args)))
     return Bounded(value, low, np.asarray(function(*(arg.high for arg in args))))
+
+
+def where(mask: Array, yes: Bounded, no: Bounded) -> Bounded:
+    return together(lambda a, b: np.asarray(np.where(mask, a, b)), yes, no)
+
+
+def overwritten(whole: Bounded, index: Any, part: Bounded) -> Bounded:
+    """A copy of `whole` with `part` at a NumPy index."""
+
+    def write(into: Array, source: Array) -> Array:
+        copy = into.copy()
+        copy[index] = source
+        return copy
+
+    return together(write, whole, part)
+
+
+def either(first: Bounded, second: Bounded) -> Bounded:
+    """The first value, with bounds that hold the second too."""
+    low, high = np.minimum(first.low, second.low), np.maximum(first.high, second.high)
+    only_one_is_nan = np.isnan(first.value) != np.isnan(second.value)
+    return undefined_where(only_one_is_nan, between(first.value, low, high))
 
 
 def widen(array: Array, dtype: DType) -> Array:

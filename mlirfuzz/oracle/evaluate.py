@@ -50,6 +50,13 @@ def evaluate_nodes(program: Program, inputs: Sequence[Array]) -> list[Bounded]:
     return list(_each_node(program, inputs, BOUNDS))
 
 
+def evaluate_bounded(
+    program: Program, arguments: Iterable[Bounded], numerics: Numerics
+) -> list[Bounded]:
+    """The results of a program with static shapes that is one step of a larger computation."""
+    return _results(program, _values(program, iter(arguments), {}, numerics))
+
+
 def _each_node(program: Program, inputs: Sequence[Array], numerics: Numerics) -> Iterator[Bounded]:
     extents = extents_of(program, [x.shape for x in inputs])
     pairs = zip(inputs, program.input_types, strict=True)

@@ -25,13 +25,17 @@ _PART_ELEMENTS = 1 << 22
 
 _SUMS = {"arith.addi": "arith.muli", "arith.addf": "arith.mulf"}
 # Reductions with these give the same result in any order.
-_ORDER_FREE = {"arith.andi", "arith.ori", "arith.xori", "arith.muli"} | {
+ORDER_FREE = {"arith.andi", "arith.ori", "arith.xori", "arith.muli"} | {
     f"arith.{end}{kind}" for end in ("max", "min") for kind in ("si", "ui", "imumf", "numf")
 }
 
 
 class NoReference(Exception):
     """The oracle cannot say what this program returns."""
+
+
+class OutOfBounds(NoReference):
+    """The program reads or writes outside a tensor."""
 
 
 def evaluate_structured(
@@ -104,7 +108,7 @@ def _reduction(op: Structured, number: int) -> tuple[Apply, list[Scalar]] | None
     step = op.yields[number]
     if isinstance(step, Apply) and step.op == "math.fma":
         step = scalar.arith("add", scalar.arith("mul", *step.args[:2]), step.args[2])
-    if not isinstance(step, Apply) or step.op not in {*_SUMS, *_ORDER_FREE, "arith.mulf"}:
+    if not isinstance(step, Apply) or step.op not in {*_SUMS, *ORDER_FREE, "arith.mulf"}:
         return None
     terms = [arg for arg in step.args if arg != Element(op.input_count + number, step.dtype)]
     inner = (x for x in scalar.walk(*terms) if isinstance(x, Element))
@@ -278,7 +282,7 @@ def _fold(combiner: Apply, x: Bounded, axis: int) -> Bounded:
 def _gather(source: Bounded, indices: list[Bounded]) -> Bounded:
     pairs = list(zip(indices, source.value.shape, strict=True))
     if any((index.value < 0).any() or (index.value >= size).any() for index, size in pairs):
-        raise NoReference("tensor.extract reads out of bounds")
+        raise OutOfBounds("tensor.extract reads out of bounds")
     doubt = reduce(np.logical_or, (index.low != index.high for index in indices), np.array(False))
     return undefined_where(doubt, source.map(lambda a: a[tuple(x.value for x in indices)]))
 

@@ -19,13 +19,12 @@ from mlirfuzz.interpret.values import (
     Value,
     integer,
     mixed,
-    overwritten,
     require_shape,
     reshape,
     shape_of,
     window,
 )
-from mlirfuzz.oracle.bounded import Bounded
+from mlirfuzz.oracle.bounded import Bounded, overwritten
 
 _WORKGROUP = "flow.dispatch.workgroup"
 

@@ -1,17 +1,15 @@
 """`linalg`. In the generic form every structured op has its body, but few have their maps."""
 
-import math
-
 from mlirfuzz.interpret.affine_maps import AffineMap
+from mlirfuzz.interpret.decompose import decomposed
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.machine import Frame, Rule, leave
-from mlirfuzz.interpret.structured import LoopNest, Term, einsum, region_body, run_loops
-from mlirfuzz.interpret.values import Value, number, require_shape, shape_of
+from mlirfuzz.interpret.structured import LoopNest, region_body, run_loops
+from mlirfuzz.interpret.values import Value, require_shape, shape_of
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.program.affine import variables
-from mlirfuzz.program.formulas import call
+from mlirfuzz.program.composites.softmax import Softmax
 from mlirfuzz.program.named import NAMED_OPS
-from mlirfuzz.program.scalar import Element, arith
 
 _WITH_MAPS = "generic elementwise scaled_contract"
 _ALONG_THE_RESULT = (
@@ -56,14 +54,8 @@ def structured(frame: Frame, op: Op, *operands: Value) -> list[Bounded]:
 
 def _softmax(frame: Frame, op: Op, source: Bounded, init: Bounded) -> Value:
     require_shape(shape_of(init), shape_of(source))
-    dtype, every = op.operand_types[0].dtype, tuple(range(source.value.ndim))
-    rows = tuple(loop for loop in every if loop != op.attr("dimension"))
-    a, b, zero = Element(0, dtype), Element(1, dtype), number(0)
-    scores = Term(source, every)
-    peak = einsum(frame, arith("max", a, b), [scores], Term(number(-math.inf), rows))
-    powers = einsum(frame, call("math.exp", arith("sub", a, b)), [scores, peak], Term(zero, every))
-    total = einsum(frame, arith("add", a, b), [powers], Term(zero, rows))
-    return einsum(frame, call("arith.divf", a, b), [powers, total], Term(zero, every)).tensor
+    softmax = Softmax(op.attr("dimension"))
+    return decomposed(frame, softmax.decompose, [source], [op.operand_types[0].dtype])
 
 
 def loop_index(frame: Frame, op: Op) -> Value:

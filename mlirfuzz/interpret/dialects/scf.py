@@ -12,7 +12,8 @@ from mlirfuzz.interpret.ir import Op, Region
 from mlirfuzz.interpret.machine import Frame, Leave, Rule, leave, same_rule
 from mlirfuzz.interpret.structured import either_write
 from mlirfuzz.interpret.types import Kind, parse_type
-from mlirfuzz.interpret.values import Binding, Shape, Value, integer, mixed, shape_of, where
+from mlirfuzz.interpret.values import Binding, Shape, Value, integer, mixed, shape_of
+from mlirfuzz.oracle.bounded import where
 
 _BOOLEAN = parse_type("i1")
 

@@ -10,7 +10,7 @@ from mlirfuzz.interpret.elementwise import Symbol, choose, parts, trace_of, whol
 from mlirfuzz.interpret.errors import CannotInterpret, InvalidProgram, Violation
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.machine import Frame, Rule, leave, require_affordable, same_rule
-from mlirfuzz.interpret.structured import run_everywhere
+from mlirfuzz.interpret.structured import for_each_index
 from mlirfuzz.interpret.types import Type, parse_type
 from mlirfuzz.interpret.values import (
     Shape,
@@ -22,14 +22,13 @@ from mlirfuzz.interpret.values import (
     lift,
     lower,
     mixed,
-    overwritten,
     require_shape,
     reshape,
     shape_of,
     window,
 )
 from mlirfuzz.oracle import movement
-from mlirfuzz.oracle.bounded import Bounded, together, undefined_where
+from mlirfuzz.oracle.bounded import Bounded, overwritten, together, undefined_where
 from mlirfuzz.program.dtypes import Array
 
 _INDEX = parse_type("index")
@@ -94,7 +93,7 @@ def element_at(frame: Frame, source: Bounded, indices: Sequence[Value], type_: T
 def with_element(target: Bounded, indices: Sequence[Value], element: Value) -> Bounded:
     point = tuple(map(integer, indices))
     require_inside(point, shape_of(target))
-    return overwritten(target, point, element)
+    return overwritten(target, point, lift(element))
 
 
 def _dim(frame: Frame, op: Op, source: Value, axis: Value) -> int:
@@ -148,7 +147,7 @@ def _generated(frame: Frame, op: Op, shape: Shape) -> Bounded:
     """A tensor whose elements the op's region gives from their indices."""
     if not all(shape):
         return frame.machine.undefined(shape, op.type)
-    return run_everywhere(lambda _, indices: frame.fork().run(op.regions[0], indices), (), shape)[0]
+    return for_each_index(frame, op.regions[0], shape)[0]
 
 
 def _pad(frame: Frame, op: Op, *operands: Value) -> Bounded:

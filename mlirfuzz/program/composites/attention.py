@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from mlirfuzz.program.affine import Expr, loop, loop_of
@@ -47,31 +48,65 @@ class Attention(NativeOp):
     def loop_count(self) -> int:
         return len({*self.query, *self.key, *self.value})
 
+    @property
+    def score_loops(self) -> tuple[int, ...]:
+        kept = self.result + self.value
+        return tuple(number for number in dict.fromkeys(self.query + self.key) if number in kept)
+
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
         """In IREE's steps, with base 2 and sums in f32, so that the bounds cover its rounding."""
-        query, key, value = map(Term, operands, [self.query, self.key, self.value])
-        narrow = build.dtype(query.node)
-        every = [n for n in dict.fromkeys(self.query + self.key) if n in self.result + self.value]
-        rows = [n for n in every if n in self.result]
+        return [self.weighted_mean(build, self.scores(build, operands), operands)]
 
-        def scaled(x: Scalar, scale: Scalar) -> Scalar:
-            return arith("mul", x, arith("mul", cast(scale, narrow), Literal(_LOG2_E, narrow)))
+    def scores(self, build: Builder, operands: Sequence[int], wide: DType = _WIDE) -> Term:
+        """The scaled products of queries and keys, in base 2 and before any mask."""
+        query, key, scale = Term(operands[0], self.query), Term(operands[1], self.key), operands[3]
+        product = partial(_product, wide)
+        if build.dtype(query.node).bits > 8:
+            query = pointwise(build, [query, Term(scale)], _scaled)
+            return reduction(build, [query, key], self.score_loops, "add", product)
+        # An f8 query has too little range to be scaled itself.
+        scores = reduction(build, [query, key], self.score_loops, "add", product)
+        return pointwise(build, [scores, Term(scale)], _scaled)
+
+    def weighted_sums(
+        self, build: Builder, scores: Term, operands: Sequence[int], before: Sequence[Term] = ()
+    ) -> list[Term]:
+        """The values weighted by the powers of the scores, each row's peak, and its total weight.
+
+        Online attention carries on from the same three results for the keys `before`.
+        """
+        value, wide = Term(operands[2], self.value), build.dtype(scores.node)
+        narrow, rows = build.dtype(value.node), [n for n in scores.loops if n in self.result]
+        # Rounding the exponent of an f8 weight would overflow.
+        exponent_type = narrow if narrow.is_float and narrow.bits > 8 else wide
 
         def power(score: Scalar, peak: Scalar) -> Scalar:
-            return function("math.exp2", cast(arith("sub", score, peak), narrow))
+            exponent = cast(arith("sub", score, cast(peak, wide)), exponent_type)
+            return cast(function("math.exp2", exponent), narrow if narrow.is_float else wide)
 
+        if self.mask is not None:
+            scores = pointwise(build, [scores, Term(operands[4], self.mask)], _masked)
+        peak = reduction(build, [scores], rows, "max", start=wide.limits[0])
+        if before:
+            peak = pointwise(build, [before[1], peak], partial(_combined, "max"))
+        powers = pointwise(build, [scores, peak], power)
+        total = reduction(build, [powers], rows, "add", lambda x: cast(x, wide))
+        mixed = reduction(build, [powers, value], self.result, "add", partial(_product, wide))
+        if before:
+            mixed, total = (
+                pointwise(
+                    build, [rescaled(build, old, before[1], peak), new], partial(_combined, "add")
+                )
+                for old, new in [(before[0], mixed), (before[2], total)]
+            )
+        return [mixed, peak, total]
+
+    def weighted_mean(self, build: Builder, scores: Term, operands: Sequence[int]) -> int:
         def mean(mixed: Scalar, total: Scalar) -> Scalar:
             return cast(function("arith.divf", mixed, total), self.dtype)
 
-        query = pointwise(build, [query, Term(operands[3])], scaled)
-        scores = reduction(build, [query, key], every, "add", _wide_product)
-        if self.mask is not None:
-            scores = pointwise(build, [scores, Term(operands[4], self.mask)], _masked)
-        peak = reduction(build, [scores], rows, "max", start=_WIDE.limits[0])
-        powers = pointwise(build, [scores, peak], power)
-        total = reduction(build, [powers], rows, "add", lambda x: cast(x, _WIDE))
-        mixed = reduction(build, [powers, value], self.result, "add", _wide_product)
-        return [pointwise(build, [mixed, total], mean).node]
+        mixed, _, total = self.weighted_sums(build, scores, operands)
+        return pointwise(build, [mixed, total], mean).node
 
     def simpler(self, operands: Sequence[int]) -> Iterator[tuple[Self, Sequence[int]]]:
         if self.mask is not None:
@@ -106,14 +141,33 @@ class Attention(NativeOp):
         return cls(query, key, value, result, op.build.dtype(init), *mask), operands
 
 
-def _wide_product(left: Scalar, right: Scalar) -> Scalar:
-    return arith("mul", cast(left, _WIDE), cast(right, _WIDE))
+def rescaled(build: Builder, total: Term, old_peak: Term, peak: Term) -> Term:
+    """A sum of powers that were taken against `old_peak`, as if they were taken against `peak`."""
+
+    def body(x: Scalar, old: Scalar, new: Scalar) -> Scalar:
+        return _combined("mul", x, function("math.exp2", arith("sub", old, new)))
+
+    return pointwise(build, [total, old_peak, peak], body)
+
+
+def _combined(stem: str, left: Scalar, right: Scalar) -> Scalar:
+    return arith(stem, left, cast(right, left.dtype))
+
+
+def _scaled(x: Scalar, scale: Scalar) -> Scalar:
+    narrowest = min(x.dtype, scale.dtype, key=lambda dtype: dtype.precision)
+    return _combined("mul", x, arith("mul", cast(scale, narrowest), Literal(_LOG2_E, narrowest)))
+
+
+def _product(wide: DType, left: Scalar, right: Scalar) -> Scalar:
+    return arith("mul", cast(left, wide), cast(right, wide))
 
 
 def _masked(score: Scalar, mask: Scalar) -> Scalar:
+    wide = score.dtype
     if mask.dtype.is_float:
-        return arith("add", score, arith("mul", cast(mask, _WIDE), Literal(_LOG2_E, _WIDE)))
-    return select(cast(mask, DType.I1), score, Literal(-math.inf, _WIDE))
+        return arith("add", score, arith("mul", cast(mask, wide), Literal(_LOG2_E, wide)))
+    return select(cast(mask, DType.I1), score, Literal(-math.inf, wide))
 
 
 def _loops(indexing: IndexingMap) -> tuple[int, ...]:
