@@ -6,13 +6,14 @@
 
 `hip` receives the driver's calls, `code_object` loads what it is given, `dispatch` sets up the
 waves of a launch, and `scheduler` steps them through the blocks that `decoder` makes from the
-instruction tables in `isa`.
+instruction tables in `isa`. `races` and `waits` look on, and `reordering` runs a launch again where
+they suspect that its results depend on timing.
 """
 
 from mlirfuzz.amdgpu.chips import why_not_emulated
-from mlirfuzz.amdgpu.dispatch import WaveOrder
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind
 from mlirfuzz.amdgpu.hip import EmulatedGpu
+from mlirfuzz.amdgpu.reordering import Reordering
 from mlirfuzz.amdgpu.scheduler import Limits
 
-__all__ = ["EmulatedGpu", "GpuFault", "GpuFaultKind", "Limits", "WaveOrder", "why_not_emulated"]
+__all__ = ["EmulatedGpu", "GpuFault", "GpuFaultKind", "Limits", "Reordering", "why_not_emulated"]

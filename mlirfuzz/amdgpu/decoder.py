@@ -1,13 +1,14 @@
 """Decodes machine code into blocks of steps, each when a wave first reaches it."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.disassembler import MAX_INSTRUCTION_BYTES, Disassembler
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 from mlirfuzz.amdgpu.isa import control
 from mlirfuzz.amdgpu.isa.assembly import parse
+from mlirfuzz.amdgpu.isa.dependencies import Dependencies, dependencies
 from mlirfuzz.amdgpu.isa.translate import translate
 from mlirfuzz.amdgpu.waves import Step
 
@@ -22,19 +23,20 @@ _INDEXED_MOVES = {"gpr_idx(SRC0)": "v_movrels_b32", "gpr_idx(DST)": "v_movreld_b
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """An instruction, wherever it lies. One with neither a step nor a jump does nothing."""
+    """An instruction, wherever it lies. A wait or a hint has neither a step nor a jump."""
 
     text: str
     size: int
+    dependencies: Dependencies
     step: Step | None = None
     jump: control.Jump | None = None
 
 
 @dataclass(frozen=True)
 class Block:
-    """Instructions up to a jump. Other blocks may start within it."""
+    """The instructions up to a jump, less those that do nothing. Others may start within it."""
 
-    steps: list[Step]
+    instructions: list[Decoded]
     addresses: list[int]
     jump: control.Jump
     end: int
@@ -65,14 +67,15 @@ class _Decoder:
 
     def _interpret(self, text: str, size: int) -> Decoded:
         mnemonic = text.partition(" ")[0]
+        decoded = partial(Decoded, text, size, dependencies(text, self._machine))
         if mnemonic in control.IGNORED or text in (control.RELEASE_REGISTERS, _INDEXING_OFF):
-            return Decoded(text, size)
+            return decoded()
         if mnemonic in control.JUMPS:
-            return Decoded(text, size, jump=control.JUMPS[mnemonic](parse(text, self._machine)))
+            return decoded(jump=control.JUMPS[mnemonic](parse(text, self._machine)))
         if mnemonic == _INDEXING_ON:
             index = parse(text, self._machine).operands[0]
-            return Decoded(text, size, translate(f"s_mov_b32 m0, {index}", self._machine))
-        return Decoded(text, size, translate(text, self._machine))
+            return decoded(translate(f"s_mov_b32 m0, {index}", self._machine))
+        return decoded(translate(text, self._machine))
 
 
 _decoder = cache(_Decoder)
@@ -95,7 +98,7 @@ class Code:
 
     def describe(self, address: int) -> str:
         """The instruction at `address`, under the address that `llvm-objdump` gives it."""
-        return f"at {address - self.start:#x}: {self._instruction(address).text}"
+        return f"{address - self.start:#x}: {self._instruction(address).text}"
 
     def _instruction(self, address: int) -> Decoded:
         offset = address - self.start
@@ -104,20 +107,19 @@ class Code:
         return self._decoder.decode(self._image[offset : offset + MAX_INSTRUCTION_BYTES])
 
     def _decode_block(self, address: int) -> Block:
-        steps: list[Step] = []
+        instructions: list[Decoded] = []
         addresses: list[int] = []
         indexing = None
         while True:
             decoded = self._instruction(address)
-            step = decoded.step
             if decoded.text.startswith("s_set_gpr_idx_"):
                 indexing = decoded.text.partition(", ")[2]
             elif indexing and (decoded.jump or decoded.text.startswith("v_")):
-                step = self._indexed_move(decoded.text, indexing)
+                decoded = replace(decoded, step=self._indexed_move(decoded.text, indexing))
             if decoded.jump:
-                return Block(steps, addresses, decoded.jump, address + decoded.size)
-            if step:
-                steps.append(step)
+                return Block(instructions, addresses, decoded.jump, address + decoded.size)
+            if decoded.step or decoded.dependencies.waits or decoded.dependencies.counters:
+                instructions.append(decoded)
                 addresses.append(address)
             address += decoded.size
 

@@ -3,9 +3,9 @@
 import math
 import struct
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from mlirfuzz.amdgpu import scheduler
 from mlirfuzz.amdgpu.code_object import Kernel, Property
 from mlirfuzz.amdgpu.faults import too_slow
 from mlirfuzz.amdgpu.isa.addressing import SCRATCH_DESCRIPTOR
-from mlirfuzz.amdgpu.memory import Memory, Region, Segment
+from mlirfuzz.amdgpu.memory import Memory, Monitor, Region, Segment
 from mlirfuzz.amdgpu.values import U32, Value
+from mlirfuzz.amdgpu.waits import WaitChecker
 from mlirfuzz.amdgpu.waves import EXEC, FIRST_TTMP, MODE, Storage, Waves
 
 # Workgroups run in rounds, with at most so many lanes in a cohort and bytes of LDS and scratch.
@@ -47,15 +48,24 @@ _USER_SGPR_SIZES = {
 
 
 class WaveOrder(Enum):
-    """How waves take turns. Hardware may do either, so a correct kernel gives the same results.
+    """How the waves of a workgroup take turns between two barriers."""
 
-    The value is the number of cohorts, of which each runs up to a barrier before the next starts.
-    """
+    # They execute each instruction together, unless the launch is large. This hides most races.
+    LOCKSTEP = auto()
+    # Each reaches the barrier before the next starts.
+    FIRST_TO_LAST = auto()
+    LAST_TO_FIRST = auto()
 
-    # Waves execute each instruction together, unless the launch is large. This hides most races.
-    LOCKSTEP = 1
-    # Three cohorts part any two waves, or workgroups, that are a power of two apart.
-    STAGGERED = 3
+
+@dataclass(frozen=True)
+class Schedule:
+    """An order in which hardware may run a launch, and what looks on while it runs."""
+
+    order: WaveOrder = WaveOrder.LOCKSTEP
+    # The linear number of a workgroup that ends before any other starts.
+    first_workgroup: int | None = None
+    monitor: Monitor = field(default_factory=Monitor)
+    waits: WaitChecker | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,10 @@ class Launch:
         return self.kernel.code.machine.wave_size
 
     @property
+    def workgroup_count(self) -> int:
+        return math.prod(self.grid)
+
+    @property
     def waves_per_group(self) -> int:
         return -(-math.prod(self.workgroup) // self.wave_size)
 
@@ -86,25 +100,34 @@ class Launch:
         return self.kernel.scratch_size + (_DYNAMIC_STACK_SIZE if is_dynamic else 0)
 
 
-def run(launch: Launch, memory: Memory, order: WaveOrder, limits: scheduler.Limits) -> None:
+def run(launch: Launch, memory: Memory, schedule: Schedule, limits: scheduler.Limits) -> None:
     kernel = launch.kernel
     arguments = Region.holding(_argument_segment(launch))
     packet = Region.holding(_dispatch_packet(launch, arguments.start))
     user_sgprs = _user_sgprs(launch, arguments, packet)
-    total, per_round = math.prod(launch.grid), _groups_per_round(launch, order)
     memory.add(arguments)
     memory.add(packet)
     try:
         started = time.process_time()
-        for first in range(0, total, per_round):
-            if first:
-                _give_up_if_hopeless(started, first / total, limits)
-            groups = np.arange(first, min(first + per_round, total))
-            cohorts = _start_waves(launch, groups, memory, user_sgprs, order)
-            scheduler.run(cohorts, kernel.code, kernel.entry, limits)
+        for groups in _rounds(launch, schedule):
+            if schedule.first_workgroup is None and groups[0]:
+                _give_up_if_hopeless(started, groups[0] / launch.workgroup_count, limits)
+            cohorts = _start_waves(launch, groups, memory, user_sgprs, schedule)
+            scheduler.run(cohorts, kernel.code, kernel.entry, limits, schedule.waits)
     finally:
         memory.remove(arguments.start)
         memory.remove(packet.start)
+
+
+def _rounds(launch: Launch, schedule: Schedule) -> Iterator[Value]:
+    """The linear numbers of the workgroups that run together, round by round."""
+    total, per_round = launch.workgroup_count, _groups_per_round(launch, schedule.order)
+    if schedule.first_workgroup is not None:
+        yield np.array([schedule.first_workgroup])
+    for first in range(0, total, per_round):
+        groups = np.arange(first, min(first + per_round, total))
+        if len(others := groups[groups != schedule.first_workgroup]):
+            yield others
 
 
 def _runs_by_position(launch: Launch, order: WaveOrder) -> bool:
@@ -113,9 +136,9 @@ def _runs_by_position(launch: Launch, order: WaveOrder) -> bool:
     The waves of such a cohort agree on all that follows from work-item numbers alone, which is then
     computed once. In a large launch that outweighs the cost of more cohorts.
     """
-    groups = min(math.prod(launch.grid), _groups_that_fit(launch))
+    groups = min(launch.workgroup_count, _groups_that_fit(launch))
     is_large = groups * launch.wave_size >= _LARGE_COHORT_LANES
-    return is_large and launch.waves_per_group >= order.value
+    return is_large or order is not WaveOrder.LOCKSTEP
 
 
 def _groups_that_fit(launch: Launch) -> int:
@@ -181,13 +204,14 @@ def _user_sgprs(launch: Launch, arguments: Region, packet: Region) -> list[Value
 
 
 def _start_waves(
-    launch: Launch, groups: Value, memory: Memory, user_sgprs: list[Value], order: WaveOrder
+    launch: Launch, groups: Value, memory: Memory, user_sgprs: list[Value], schedule: Schedule
 ) -> list[Waves]:
     """The waves of the workgroups with these linear numbers, in cohorts."""
     size = launch.wave_size
     group, wave = np.divmod(np.arange(len(groups) * launch.waves_per_group), launch.waves_per_group)
-    lds = Segment("LDS", len(groups), launch.lds_size)
-    turns = wave if _runs_by_position(launch, order) else (group + wave) % order.value
+    lds = Segment("LDS", len(groups), launch.lds_size, is_shared=True)
+    wave_ids = (groups[group] * launch.waves_per_group + wave)[:, None]
+    turns = wave if _runs_by_position(launch, schedule.order) else np.zeros_like(wave)
     cohorts = []
     for turn in range(int(turns.max()) + 1):
         chosen = turns == turn
@@ -195,14 +219,21 @@ def _start_waves(
         scratch = Segment("scratch", count * size, launch.scratch_size)
         lanes = np.arange(count * size).reshape(count, size)
         lds_starts = group[chosen, None] * lds.stride
-        storage = Storage(memory, lds, lds_starts, scratch, lanes * scratch.stride)
+        storage = Storage(
+            memory,
+            lds,
+            lds_starts,
+            scratch,
+            lanes * scratch.stride,
+            wave_ids[chosen],
+            schedule.monitor,
+        )
         waves = Waves(count, size, storage)
         waves.sgprs.update(enumerate(user_sgprs))
         waves.sgprs[MODE] = np.uint32(launch.kernel.float_mode)
         _set_positions(waves, launch, groups[group[chosen]], wave[chosen])
         cohorts.append(waves)
-    # Code that forgets a barrier tends to let wave 0 prepare, so that goes last.
-    return cohorts if order is WaveOrder.LOCKSTEP else cohorts[::-1]
+    return cohorts[::-1] if schedule.order is WaveOrder.LAST_TO_FIRST else cohorts
 
 
 def _uniform_if_equal(by_wave: Value) -> Value:

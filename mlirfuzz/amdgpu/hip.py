@@ -15,12 +15,13 @@ from enum import IntEnum
 from functools import partial
 from typing import Any
 
-from mlirfuzz.amdgpu import code_object, dispatch
+from mlirfuzz.amdgpu import code_object, reordering
 from mlirfuzz.amdgpu.chips import ARCHITECTURES
 from mlirfuzz.amdgpu.code_object import CodeObject, Kernel
-from mlirfuzz.amdgpu.dispatch import Launch, WaveOrder
+from mlirfuzz.amdgpu.dispatch import Launch
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 from mlirfuzz.amdgpu.memory import Memory, Region, host_array
+from mlirfuzz.amdgpu.reordering import Hazard, Reordering
 from mlirfuzz.amdgpu.scheduler import Limits
 from mlirfuzz.amdgpu.stub_library import stub_library
 
@@ -93,9 +94,10 @@ class EmulatedGpu:
     def __init__(self, chip: str) -> None:
         self.chip = chip
         self.inexact = False
-        self.wave_order = WaveOrder.LOCKSTEP
+        self.reordering = Reordering.KEEP_OTHER
         self.limits = Limits()
         self._fault: GpuFault | None = None
+        self._hazards: list[Hazard] = []
         self._memory = Memory()
         self._handles = itertools.count(1)
         self._modules: dict[int, CodeObject] = {}
@@ -110,6 +112,12 @@ class EmulatedGpu:
         with self._lock:
             fault, self._fault = self._fault, None
         return fault
+
+    def take_hazards(self) -> list[Hazard]:
+        """Why launches since this was last asked gave results that depend on timing."""
+        with self._lock:
+            hazards, self._hazards = self._hazards, []
+        return hazards
 
     def _export(self) -> dict[str, Any]:
         """The library's functions, with their parameters up to the last that matters."""
@@ -238,7 +246,8 @@ class EmulatedGpu:
             return Status.hipErrorInvalidValue
         if self._fault is None:
             try:
-                dispatch.run(launch, self._memory, self.wave_order, self.limits)
+                if hazard := reordering.run(launch, self._memory, self.reordering, self.limits):
+                    self._hazards.append(hazard)
             except GpuFault as fault:
                 fault.details.append(f"in {kernel.name}")
                 raise

@@ -3,6 +3,8 @@
 import ctypes
 from bisect import bisect_right, insort
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -93,11 +95,44 @@ class Region(Bytes):
         return region
 
 
+class Journal:
+    """What each allocation held before it was first written to."""
+
+    def __init__(self) -> None:
+        self._before: dict[Region, bytes] = {}
+
+    def remember(self, region: Region) -> None:
+        if region not in self._before:
+            self._before[region] = region.data[: region.size].tobytes()
+
+    def changes(self) -> dict[Region, bytes]:
+        """The contents of each allocation that differs from how it was."""
+        now = {region: region.data[: region.size].tobytes() for region in self._before}
+        return {region: data for region, data in now.items() if data != self._before[region]}
+
+    def undo(self) -> None:
+        self.redo(self._before)
+
+    def redo(self, changes: dict[Region, bytes]) -> None:
+        for region, data in changes.items():
+            region.data[: region.size] = np.frombuffer(data, U8)
+
+
 class Memory:
     """The global address space."""
 
     def __init__(self) -> None:
         self._regions: list[Region] = []
+        self._journal: Journal | None = None
+
+    @contextmanager
+    def journal(self) -> Iterator[Journal]:
+        """Lets the stores that are made meanwhile be undone."""
+        self._journal = Journal()
+        try:
+            yield self._journal
+        finally:
+            self._journal = None
 
     def add(self, region: Region) -> int:
         insort(self._regions, region, key=_start)
@@ -117,6 +152,8 @@ class Memory:
 
     def store(self, addresses: Value, data: Value) -> None:
         for region, chosen in self._split(addresses, data.itemsize * data.shape[-1], "store"):
+            if self._journal:
+                self._journal.remember(region)
             region.store(addresses[chosen] - region.start, data[chosen])
 
     def _split(self, addresses: Value, size: int, verb: str) -> Iterator[tuple[Region, Value]]:
@@ -154,7 +191,8 @@ class Memory:
 class Segment(Bytes):
     """Memory of which each owner has its own copy: a workgroup's LDS, a lane's scratch."""
 
-    def __init__(self, name: str, owners: int, size: int) -> None:
+    def __init__(self, name: str, owners: int, size: int, *, is_shared: bool = False) -> None:
+        self.is_shared = is_shared
         self.name = name
         self.size = size
         self.stride = round_up(size + _WIDEST_LANE_ACCESS, 4)
@@ -172,3 +210,35 @@ class Segment(Bytes):
             detail = f"{size} bytes at offset {last} of {self.size}"
             raise GpuFault(GpuFaultKind.OUT_OF_BOUNDS, f"store outside {self.name}", detail)
         return offsets
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """Part of what an instruction transfers. Lanes in no part read zeros and write nothing."""
+
+    memory: Memory | Bytes
+    # An index into arrays of (waves, lanes). `addresses` broadcasts to what it selects.
+    lanes: Value
+    addresses: Value
+    # Which of a lane's words lie at its address.
+    words: slice
+
+
+class Monitor:
+    """Sees every access that waves make. This one lets each happen, and takes no note of it.
+
+    `wave_ids` is a column with the launch's number for each wave that executes the instruction.
+    """
+
+    # The address of the instruction that is executing.
+    instruction = 0
+
+    def note_load(self, wave_ids: Value, access: Access, size: int) -> None:
+        """Called for each load of `size` bytes a lane, and for each atomic."""
+
+    def store(self, wave_ids: Value, access: Access, data: Value) -> None:
+        """Makes a store. The access has an address for each lane of `data`."""
+        access.memory.store(access.addresses, data)
+
+    def open_barrier(self) -> None:
+        """Called whenever every wave has either reached a barrier or ended."""

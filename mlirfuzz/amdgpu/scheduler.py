@@ -12,7 +12,9 @@ import numpy as np
 from mlirfuzz.amdgpu.decoder import Block, Code
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, too_slow
 from mlirfuzz.amdgpu.isa.control import Stop
+from mlirfuzz.amdgpu.isa.dependencies import Counter
 from mlirfuzz.amdgpu.values import Value
+from mlirfuzz.amdgpu.waits import InFlight, WaitChecker
 from mlirfuzz.amdgpu.waves import Waves
 
 _NOWHERE = 2**64
@@ -30,11 +32,22 @@ class Limits:
     deadline: float = math.inf
 
 
-class _Positions(dict[int, Value]):
-    """The numbers of the waves that are at each address."""
+@dataclass(frozen=True)
+class _Group:
+    """Waves that are at one address: their rows in the register file, and what they await."""
 
-    def add(self, address: int, rows: Value) -> None:
-        self[address] = np.sort(np.concatenate([self[address], rows])) if address in self else rows
+    rows: Value
+    in_flight: InFlight
+
+
+class _Positions(dict[int, _Group]):
+    """The waves that are at each address."""
+
+    def add(self, address: int, group: _Group) -> None:
+        if there := self.get(address):
+            rows = np.sort(np.concatenate([there.rows, group.rows]))
+            group = _Group(rows, there.in_flight.merged(group.in_flight))
+        self[address] = group
 
 
 class _Cohort:
@@ -44,11 +57,14 @@ class _Cohort:
     others then wait where the paths meet again.
     """
 
-    def __init__(self, waves: Waves, code: Code, entry: int, limits: Limits) -> None:
+    def __init__(
+        self, waves: Waves, code: Code, entry: int, limits: Limits, waits: WaitChecker | None
+    ) -> None:
         self.waves = waves
         self.code = code
         self.limits = limits
-        self.ready = _Positions({entry: np.arange(waves.shape[0])})
+        self.waits = waits
+        self.ready = _Positions({entry: _Group(np.arange(waves.shape[0]), InFlight())})
         self.steps = np.zeros(waves.shape[0], np.int64)
         self.blocks = itertools.count()
 
@@ -56,45 +72,56 @@ class _Cohort:
         parked = _Positions()
         while self.ready:
             address = min(self.ready)
-            rows = self.ready.pop(address)
-            if len(rows) == len(self.steps):
+            group = self.ready.pop(address)
+            if len(group.rows) == len(self.steps):
                 self.waves.update_active()
-                self._run_together(self.waves, rows, address, parked)
+                self._run_together(self.waves, group, address, parked)
             else:
-                with self.waves.only(rows) as part:
-                    self._run_together(part, rows, address, parked)
+                with self.waves.only(group.rows) as part:
+                    self._run_together(part, group, address, parked)
         self.ready = parked
 
-    def _run_together(self, waves: Waves, rows: Value, address: int, parked: _Positions) -> None:
+    def _run_together(self, waves: Waves, group: _Group, address: int, parked: _Positions) -> None:
         """Runs waves until they stop, part, or catch up with others."""
         meeting = min(self.ready, default=_NOWHERE)
-        allowance, steps = self.limits.steps - int(self.steps[rows].max()), 0
+        allowance, steps = self.limits.steps - int(self.steps[group.rows].max()), 0
         target: Value | Stop = address
         while isinstance(target, int) and target < meeting:
             block = self.code.block(target)
             count = bisect_left(block.addresses, meeting)
             steps += count + 1
             self._check_limits(steps > allowance)
-            self._execute(waves, block, count)
+            self._execute(waves, block, count, group.in_flight)
             target = _agreed(block.jump(waves, block.end)) if block.end <= meeting else meeting
-        self.steps[rows] += steps
+        self.steps[group.rows] += steps
         if target is Stop.BARRIER:
-            parked.add(block.end, rows)
+            parked.add(block.end, group)
+            if self.waits:
+                self.waits.reach_barrier(group.in_flight)
+        elif target is Stop.END:
+            for counter in Counter:
+                group.in_flight.wait(counter, 0)
         elif isinstance(target, int):
-            self.ready.add(target, rows)
-        elif target is not Stop.END:
+            self.ready.add(target, group)
+        else:
             for each in np.unique(target).tolist():
-                self.ready.add(each, rows[target[:, 0] == each])
+                rows = group.rows[target[:, 0] == each]
+                self.ready.add(each, _Group(rows, group.in_flight.copy()))
 
-    def _execute(self, waves: Waves, block: Block, count: int) -> None:
-        for step, address in zip(block.steps[:count], block.addresses, strict=False):
+    def _execute(self, waves: Waves, block: Block, count: int, in_flight: InFlight) -> None:
+        monitor, waits = waves.storage.monitor, self.waits
+        for decoded, address in zip(block.instructions[:count], block.addresses, strict=False):
+            monitor.instruction = address
             try:
-                step(waves)
+                if waits:
+                    waits.execute(waves, decoded, address, in_flight)
+                elif decoded.step:
+                    decoded.step(waves)
             except GpuFault as fault:
-                fault.details.append(self.code.describe(address))
+                fault.details.append(f"at {self.code.describe(address)}")
                 raise
             except Exception as error:
-                error.add_note(self.code.describe(address))
+                error.add_note(f"at {self.code.describe(address)}")
                 raise
 
     def _check_limits(self, out_of_steps: bool) -> None:
@@ -116,15 +143,22 @@ def _agreed(target: Value | Stop) -> Value | Stop:
     return target if (target != first).any() else first
 
 
-def run(cohorts: Sequence[Waves], code: Code, entry: int, limits: Limits) -> None:
+def run(
+    cohorts: Sequence[Waves],
+    code: Code,
+    entry: int,
+    limits: Limits,
+    waits: WaitChecker | None = None,
+) -> None:
     """Runs each set of waves in turn up to its next barrier, until all have ended.
 
     A barrier opens once no wave of any workgroup can go on, which is later than it has to and so
     is always allowed. As on the hardware, it does not wait for waves that have ended.
     """
-    unfinished = [_Cohort(waves, code, entry, limits) for waves in cohorts]
+    unfinished = [_Cohort(waves, code, entry, limits, waits) for waves in cohorts]
     with np.errstate(all="ignore"):
         while unfinished:
             for cohort in unfinished:
                 cohort.run_to_barrier()
+            cohorts[0].storage.monitor.open_barrier()
             unfinished = [cohort for cohort in unfinished if cohort.ready]

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mlirfuzz.amdgpu.memory import Memory, Segment
+from mlirfuzz.amdgpu.memory import Memory, Monitor, Segment
 from mlirfuzz.amdgpu.values import BOOL, POISON, U8, U32, Value, join
 
 # Places in the scalar file. SCC is kept there too, as a boolean.
@@ -34,10 +34,16 @@ class Storage:
     lds_starts: Value
     scratch: Segment
     scratch_starts: Value
+    # The launch's number for each wave, as a column.
+    wave_ids: Value
+    monitor: Monitor
 
     def only(self, rows: Value) -> "Storage":
         return replace(
-            self, lds_starts=self.lds_starts[rows], scratch_starts=self.scratch_starts[rows]
+            self,
+            lds_starts=self.lds_starts[rows],
+            scratch_starts=self.scratch_starts[rows],
+            wave_ids=self.wave_ids[rows],
         )
 
 

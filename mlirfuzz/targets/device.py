@@ -46,6 +46,12 @@ class Call:
     shared: bool = False
 
 
+class ExplainedResults(list[Array]):
+    """Results of which the device knows why they may be wrong, such as by a race that it saw."""
+
+    explanation = ""
+
+
 Returned: TypeAlias = list[Array] | Fault
 Loaded: TypeAlias = tuple[Any, Any]
 """A `VmModule`, and the `VmContext` in which it has been initialized."""
@@ -98,6 +104,11 @@ class Device:
     def tool_flags(self) -> list[str]:
         """How `iree-run-module` selects it."""
         return [f"--device={self.uri}", *["--device_allocator=debug"] * self.poison]
+
+    def explain(self, wrong: str, results: list[Array]) -> str:
+        """The message for a wrong result, with whatever this device can say about it."""
+        remark = results.explanation if isinstance(results, ExplainedResults) else self.remark
+        return f"{wrong} ({remark})" if remark else wrong
 
     def open(self, runtime: Any) -> Any:
         """Its `HalDevice`, given the `iree.runtime` module."""

@@ -3,17 +3,25 @@
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 from mlirfuzz import amdgpu
-from mlirfuzz.amdgpu import GpuFaultKind, WaveOrder
+from mlirfuzz.amdgpu import GpuFaultKind, Reordering
 from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.targets.buffers import stored_string
-from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
+from mlirfuzz.targets.device import (
+    Call,
+    Device,
+    ExplainedResults,
+    Fault,
+    FaultKind,
+    Loaded,
+    Returned,
+)
 from mlirfuzz.targets.listing import describe_devices
 from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
 from mlirfuzz.toolchain.flags import Flags
@@ -69,12 +77,10 @@ class Rocm(Target):
             return CannotRun(f"there is no {chip} here, and emulation needs IREE's Python runtime")
         inexact = self.device == INEXACT_EMULATOR
         exactness = _exactness(chip) if inexact else EXACT
-        emulator = Emulator(
-            chip=chip, inexact=inexact, exactness=exactness, order=WaveOrder.LOCKSTEP
-        )
-        return (
-            emulator,
-            replace(emulator, order=WaveOrder.STAGGERED, remark="with waves out of step"),
+        # Where two orders give different results, either may be the wrong one.
+        return tuple(
+            Emulator(chip=chip, inexact=inexact, exactness=exactness, reordering=reordering)
+            for reordering in (Reordering.KEEP_OTHER, Reordering.KEEP_USUAL)
         )
 
     def hardware_exactness(self, iree: Iree, flags: Flags) -> Exactness:
@@ -129,7 +135,7 @@ class Emulator(Device):
     emulated: bool = True
     inexact: bool = False
     # Devices that are equal share a loaded module, and with it the decoded instructions.
-    order: WaveOrder = field(compare=False)
+    reordering: Reordering = field(compare=False)
 
     def open(self, runtime: Any) -> Any:
         hal_device = super().open(runtime)
@@ -150,7 +156,10 @@ class Emulator(Device):
 
     def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
         gpu = _emulated_gpu()
-        gpu.chip, gpu.inexact, gpu.wave_order = self.chip, self.inexact, self.order
+        gpu.chip, gpu.inexact = self.chip, self.inexact
+        # The usual order needs watching only for the explanation, which a case gets when alone.
+        needs_no_watching = call.shared and self.reordering is Reordering.KEEP_USUAL
+        gpu.reordering = Reordering.IGNORE if needs_no_watching else self.reordering
         gpu.limits = amdgpu.Limits(
             steps=_BASE_STEPS + _STEPS_PER_OPERATION * call.work,
             cpu_deadline=time.process_time() + _CPU_SHARE * seconds,
@@ -160,10 +169,15 @@ class Emulator(Device):
         for allocator in _allocators:
             allocator.trim()
         returned = run()
-        if (fault := gpu.take_fault()) is None:
-            return returned
-        kind, message = _FAULTS[fault.kind]
-        return Fault(kind, message.format(fault.what), str(fault))
+        hazards = gpu.take_hazards()
+        if fault := gpu.take_fault():
+            kind, message = _FAULTS[fault.kind]
+            log = "\n".join(map(str, [fault, *hazards]))
+            return Fault(kind, message.format(fault.what), log)
+        if hazards and not isinstance(returned, Fault):
+            returned = ExplainedResults(returned)
+            returned.explanation = str(hazards[0])
+        return returned
 
 
 # A process has one HIP library, which serves every emulated device that it opens.

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from mlirfuzz.amdgpu import WaveOrder, dispatch, scheduler
+from mlirfuzz.amdgpu import Reordering, dispatch, reordering, scheduler
 from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.code_object import Argument, Kernel, Property
 from mlirfuzz.amdgpu.decoder import Code
+from mlirfuzz.amdgpu.dispatch import WaveOrder
 from mlirfuzz.amdgpu.isa.operands import register
-from mlirfuzz.amdgpu.memory import Memory, Region, Segment
+from mlirfuzz.amdgpu.memory import Memory, Monitor, Region, Segment
 from mlirfuzz.amdgpu.values import U32
 from mlirfuzz.amdgpu.waves import EXEC, SCC, Storage, Waves
 from tests.amdgpu.assembler import assemble
@@ -39,8 +40,9 @@ class Wave:
         scratch = Segment("scratch", size, 64)
         starts = np.arange(size)[None] * scratch.stride
         lds = Segment("LDS", 1, 256)
+        first = np.zeros((1, 1), int)
         self.waves = Waves(
-            1, size, Storage(self.memory, lds, np.zeros((1, 1), int), scratch, starts)
+            1, size, Storage(self.memory, lds, first, scratch, starts, first, Monitor())
         )
         self.waves.sgprs[EXEC] = self.waves.sgprs[EXEC + 1] = np.uint32(0xFFFFFFFF)
         self.set(**registers)
@@ -88,17 +90,27 @@ class Wave:
         return sum(int(file[found.index + i].item(0)) << 32 * i for i in range(1 + is_pair))
 
 
-def launch(
-    text, buffer, *, grid=(1, 1, 1), workgroup=(32, 1, 1), order=WaveOrder.LOCKSTEP, steps=10_000
-):
-    """Runs a wave32 kernel on a copy of `buffer`, and returns the copy.
+def launch(text, buffer, *, order=WaveOrder.LOCKSTEP, steps=10_000, **options):
+    """Runs a kernel in one order on a copy of `buffer`, and returns the copy."""
+    request, memory, contents = _prepare(text, buffer, **options)
+    dispatch.run(request, memory, dispatch.Schedule(order), scheduler.Limits(steps))
+    return contents
 
-    The kernel starts with the buffer's address in s[0:1], its workgroup's position in s2 to s4,
+
+def examine(text, buffer, *, keep=Reordering.KEEP_OTHER, **options):
+    """As `launch`, but looks for other orders. Returns any hazard as well."""
+    request, memory, contents = _prepare(text, buffer, **options)
+    return contents, reordering.run(request, memory, keep, scheduler.Limits())
+
+
+def _prepare(text, buffer, *, grid=(1, 1, 1), workgroup=(32, 1, 1), machine=WAVE32):
+    """The kernel starts with the buffer's address in s[0:1], its workgroup's position in s2 to s4,
     and 1024 bytes of LDS.
     """
+    wait = "s_wait_kmcnt 0" if machine is RDNA4 else "s_waitcnt lgkmcnt(0)"
     kernel = Kernel(
         name="test",
-        code=code_of(f"s_load_b64 s[0:1], s[0:1], 0\n{text}", WAVE32),
+        code=code_of(f"s_load_dwordx2 s[0:1], s[0:1], 0\n{wait}\n{text}", machine),
         entry=CODE_START,
         arguments=(Argument(0, 8, "global_buffer"),),
         argument_size=8,
@@ -114,5 +126,4 @@ def launch(
     memory, region = Memory(), Region.holding(buffer.tobytes())
     address = memory.add(region).to_bytes(8, "little")
     request = dispatch.Launch(kernel, grid, workgroup, [address])
-    dispatch.run(request, memory, order, scheduler.Limits(steps))
-    return region.data[: buffer.nbytes].view(buffer.dtype)
+    return request, memory, region.data[: buffer.nbytes].view(buffer.dtype)

@@ -1,10 +1,11 @@
-"""Whole launches: positions, branches that part waves, barriers, races and endless loops."""
+"""Whole launches: positions, branches that part waves, barriers and endless loops."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mlirfuzz.amdgpu import GpuFault, GpuFaultKind, WaveOrder, scheduler
+from mlirfuzz.amdgpu import GpuFault, GpuFaultKind, scheduler
+from mlirfuzz.amdgpu.dispatch import WaveOrder
 from tests.amdgpu.harness import CODE_START, WAVE32, Wave, code_of, launch
 
 any_order = pytest.mark.parametrize("order", WaveOrder)
@@ -70,13 +71,13 @@ def test_waves_that_part_keep_their_own_registers(order):
     assert_array_equal(result.reshape(7, 32), np.arange(32) + n + n // 2 * 100)
 
 
-def reverse_through_lds(between, order, groups=2):
+def reverse_through_lds(order, groups):
     return launch(
-        f"""
+        """
         v_lshlrev_b32 v1, 2, v0
         v_lshl_add_u32 v2, s2, 7, v0
         ds_store_b32 v1, v2
-        {between}
+        s_barrier
         v_sub_nc_u32 v1, 508, v1
         ds_load_b32 v3, v1
         v_lshlrev_b32 v2, 2, v2
@@ -89,30 +90,11 @@ def reverse_through_lds(between, order, groups=2):
     )
 
 
-REVERSED = np.arange(256).reshape(2, 128)[:, ::-1].ravel()
-
-
 @any_order
 @pytest.mark.parametrize("groups", [2, 100, 1500])
 def test_a_barrier_orders_the_waves_of_a_workgroup(order, groups):
     expected = np.arange(groups * 128).reshape(groups, 128)[:, ::-1].ravel()
-    assert_array_equal(reverse_through_lds("s_barrier", order, groups), expected)
-
-
-def test_only_staggered_waves_expose_a_missing_barrier():
-    assert (reverse_through_lds("", WaveOrder.LOCKSTEP) == REVERSED).all()
-    assert (reverse_through_lds("", WaveOrder.STAGGERED) != REVERSED).any()
-
-
-def test_the_two_orders_disagree_on_a_race_between_workgroups():
-    increment = """
-        v_mov_b32 v0, 0
-        global_load_b32 v1, v0, s[0:1]
-        v_add_nc_u32 v1, 1, v1
-        global_store_b32 v0, v1, s[0:1]
-    """
-    results = {launch(increment, np.uint32([0]), grid=(2, 1, 1), order=o)[0] for o in WaveOrder}
-    assert results == {1, 2}
+    assert_array_equal(reverse_through_lds(order, groups), expected)
 
 
 @any_order

@@ -16,7 +16,7 @@ from mlirfuzz.amdgpu.isa.operands import (
     reader,
     register_index,
 )
-from mlirfuzz.amdgpu.memory import Bytes, Memory, Segment
+from mlirfuzz.amdgpu.memory import Access, Segment
 from mlirfuzz.amdgpu.values import I64, U32, Value, join
 from mlirfuzz.amdgpu.waves import Waves
 
@@ -33,18 +33,6 @@ _CHECK_ONLY_EMPTY = 2
 _UNBOUNDED = 2**62
 SCRATCH_DESCRIPTOR = (0, 1 << 31, 2**32 - 1, _ADDS_LANE_ID | 0x5C7A)
 """What CDNA2 kernels are given to reach scratch. Its last word tells it from any other."""
-
-
-@dataclass(frozen=True, slots=True)
-class Access:
-    """Part of what an instruction transfers. Lanes in no part read zeros and write nothing."""
-
-    memory: Memory | Bytes
-    # An index into arrays of (waves, lanes). `addresses` broadcasts to what it selects.
-    lanes: Value
-    addresses: Value
-    # Which of a lane's words lie at its address.
-    words: slice
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ class Stop(Enum):
 # address each, or to a stop.
 Jump: TypeAlias = Callable[[Waves, int], Value | Stop]
 
-# Every instruction completes before the next begins and there are no caches, so waits, hints and
-# cache maintenance have nothing to do.
+# These change no register and no memory. There are no caches to maintain, and what a wait waits for
+# is the business of `dependencies`.
 IGNORED = frozenset({
     "s_nop", "s_sleep", "s_clause", "s_delay_alu", "s_setprio", "s_set_inst_prefetch_distance",
     "s_waitcnt", "s_waitcnt_depctr", "s_waitcnt_vscnt", "s_waitcnt_vmcnt", "s_waitcnt_lgkmcnt",

@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from mlirfuzz.amdgpu.isa import addressing
-from mlirfuzz.amdgpu.isa.addressing import ALL_LANES, Access, Locator, Transfer
+from mlirfuzz.amdgpu.isa.addressing import ALL_LANES, Locator, Transfer
 from mlirfuzz.amdgpu.isa.assembly import Instruction
 from mlirfuzz.amdgpu.isa.operands import reader, register_index, writer
 from mlirfuzz.amdgpu.isa.operation import Function
+from mlirfuzz.amdgpu.memory import Access
 from mlirfuzz.amdgpu.values import I8, I64, TYPES, U8, U16, U32, DType, Value, field
 from mlirfuzz.amdgpu.waves import M0, Step, Waves
 
@@ -74,23 +75,29 @@ _SPACES: dict[str, Callable[[Instruction, Sequence[str], Transfer], Locator]] = 
 }
 
 
+def _read(waves: Waves, access: Access, unit: DType, count: int) -> Value:
+    waves.storage.monitor.note_load(waves.storage.wave_ids, access, unit.itemsize * count)
+    return access.memory.load(access.addresses, unit, count)
+
+
 def _gather(waves: Waves, accesses: list[Access], format: Format) -> Value:
     """What the lanes read, with the elements of each in the last axis."""
     if not accesses:
         return np.zeros(format.count, format.unit)
     if accesses[0].lanes is ALL_LANES:
-        return accesses[0].memory.load(accesses[0].addresses, format.unit, format.count)
+        return _read(waves, accesses[0], format.unit, format.count)
     data = np.zeros((*waves.shape, format.count), format.unit)
     for access in accesses:
         part = data[..., access.words]
-        part[access.lanes] = access.memory.load(access.addresses, format.unit, part.shape[-1])
+        part[access.lanes] = _read(waves, access, format.unit, part.shape[-1])
     return data
 
 
-def _scatter(accesses: list[Access], data: Value) -> None:
+def _scatter(waves: Waves, accesses: list[Access], data: Value) -> None:
     for access in accesses:
         part = data[..., access.words][access.lanes]
-        access.memory.store(_addresses_for(access, part), part)
+        by_lane = Access(access.memory, access.lanes, _addresses_for(access, part), access.words)
+        waves.storage.monitor.store(waves.storage.wave_ids, by_lane, part)
 
 
 def _addresses_for(access: Access, data: Value) -> Value:
@@ -133,7 +140,7 @@ def _store_step(sources: Sequence[str], locators: Sequence[Locator], format: For
 
     def step(waves: Waves) -> None:
         for first, locate in zip(firsts, locators, strict=True):
-            _scatter(locate(waves), _registers(waves, first, format))
+            _scatter(waves, locate(waves), _registers(waves, first, format))
 
     return step
 
@@ -176,7 +183,7 @@ def _load_to_lds(format: Format, instruction: Instruction) -> Step:
         data = _gather(waves, locate(waves), format).astype(U32)
         places = waves.sgprs[M0] + offset + stride * waves.lane_ids
         accesses = addressing.in_lds(waves, places, Transfer(4 * format.count, writes=True))
-        _scatter(accesses, np.broadcast_to(data, (*waves.shape, format.count)))
+        _scatter(waves, accesses, np.broadcast_to(data, (*waves.shape, format.count)))
 
     return step
 
@@ -218,6 +225,7 @@ def _atomic(update: Function, dtype: DType, instruction: Instruction) -> Step:
         values = _registers(waves, first, sources).view(dtype)
         old = np.zeros(waves.shape, dtype)
         for access in locate(waves):
+            waves.storage.monitor.note_load(waves.storage.wave_ids, access, dtype.itemsize)
             part = values[access.lanes]
             addresses = _addresses_for(access, part)
             found = _apply_in_turn(
@@ -252,7 +260,8 @@ def _scalar_load(format: Format, instruction: Instruction) -> Step:
 
     def step(waves: Waves) -> None:
         addresses = base(waves) + offset(waves) + immediate & -format.unit.itemsize
-        data = waves.storage.memory.load(addresses, format.unit, format.count).astype(U32)
+        access = Access(waves.storage.memory, ALL_LANES, addresses, slice(None))
+        data = _read(waves, access, format.unit, format.count).astype(U32)
         for word, value in enumerate(np.moveaxis(data, -1, 0)):
             waves.set_sgpr(first + word, value)
 
