@@ -59,7 +59,9 @@ _BAD_FLAG = re.compile(
     r"|(Unknown (?:ROCM|HIP|CUDA|Vulkan) target '.*')|(createTargetMachine\(.*\) failed.*)",
     re.M,
 )
-_SYNTAX = re.compile(r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA")
+_SYNTAX = re.compile(
+    r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA|^properties dictionary"
+)
 _REFUSAL = re.compile(
     r"\b(unsupported(?! pipeline)|not (yet |currently )?(supported|implemented)|only supports?)\b",
     re.I,
