@@ -3,25 +3,26 @@
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 from mlirfuzz.campaign import sweep as sweeping
-from mlirfuzz.campaign.checkers import kept_checker
-from mlirfuzz.campaign.cluster import workers_for
-from mlirfuzz.campaign.run_folder import new_folder, open_run
+from mlirfuzz.campaign.open_run import open_run
 from mlirfuzz.campaign.settings import Words, settings_given, words
 from mlirfuzz.campaign.tally import Tally
+from mlirfuzz.campaign.workers import workers_for
 from mlirfuzz.cases.case import Case
-from mlirfuzz.cases.folder import write_folder
-from mlirfuzz.cases.load import Given, load_case
-from mlirfuzz.cases.outcome import Outcome, Verdict
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
+from mlirfuzz.cases.folder import new_folder, save_folder
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
-from mlirfuzz.reduce import shrink as shrinking
-from mlirfuzz.reduce.shrink import Failing
-from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
-from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.reduce.shrink import DEFAULT_SECONDS
+from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.diagnose import diagnose_alone
 from mlirfuzz.triage.findings import Finding
 
 __all__ = [
@@ -40,39 +41,47 @@ __all__ = [
 AnyPath: TypeAlias = str | PathLike[str]
 
 
-def check(
-    case: Case | AnyPath,
-    *,
-    target: str | None = None,
-    flags: Sequence[str] = (),
-    iree: AnyPath | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
-) -> Outcome:
+class CaseArguments(TypedDict, total=False):
+    """The options of every command that takes a `CASE`.
+
+    Inputs and expected values are arrays, or text as on the command line.
+    """
+
+    inputs: Sequence[Array | str]
+    expected: Sequence[Array | str]
+    atol: float | None
+    rtol: float | None
+    function: str | None
+    target: str | None
+    device: str | None
+    flags: Sequence[str]
+    iree: AnyPath | None
+    timeout: float
+
+
+def check(case: Case | AnyPath, **options: Unpack[CaseArguments]) -> Outcome:
     """Compile, run and judge a case, a `.mlir` file or a case folder."""
-    checker, opened, all_flags = _open(case, target, flags, iree, timeout)
-    return checker.confirm(opened, all_flags)
+    checker, opened, flags = _open(case, options)
+    return checker.confirm(opened, flags)
 
 
 def shrink(
     case: Case | AnyPath,
     *,
     out: AnyPath | None = None,
-    seconds: float = shrinking.DEFAULT_SECONDS,
-    target: str | None = None,
-    flags: Sequence[str] = (),
-    iree: AnyPath | None = None,
-    timeout: float = DEFAULT_TIMEOUT,
+    seconds: float = DEFAULT_SECONDS,
+    **options: Unpack[CaseArguments],
 ) -> Failing | None:
     """A small case that fails in the same way, also saved in `out`. `None` if it does not fail."""
-    checker, opened, all_flags = _open(case, target, flags, iree, timeout)
-    outcome = checker.confirm(opened, all_flags)
+    checker, opened, flags = _open(case, options)
+    outcome = checker.confirm(opened, flags)
     if not outcome.verdict.is_bug:
         return None
     folder = new_folder(Path(out), "") if out else None
-    shrunk = shrinking.shrink(checker, Failing(opened, all_flags, outcome), seconds)
+    found = diagnose_alone(checker, Failing(opened, flags, outcome), seconds)
     if folder:
-        write_folder(folder, checker, shrunk.case, shrunk.flags, shrunk.outcome)
-    return shrunk
+        save_folder(folder, found.files)
+    return found.shrunk
 
 
 def sweep(
@@ -83,6 +92,7 @@ def sweep(
     seconds: float | None = None,
     seed: int | None = None,
     targets: Words = (),
+    device: str | None = None,
     ops: Words = (),
     dtypes: Words = (),
     shapes: AnyPath | None = None,
@@ -104,6 +114,7 @@ def sweep(
         seconds=seconds,
         seed=seed,
         targets=words(targets),
+        device=device,
         ops=words(ops),
         dtypes=words(dtypes),
         shapes=shapes and Path(shapes),
@@ -129,17 +140,14 @@ def _listed(given: AnyPath | Sequence[AnyPath]) -> tuple[str, ...]:
     return tuple(map(str, [given] if isinstance(given, str | PathLike) else given))
 
 
-def _open(
-    case: Case | AnyPath,
-    target: str | None,
-    flags: Sequence[str],
-    iree: AnyPath | None,
-    timeout: float,
-) -> tuple[Checker, Case, Flags]:
-    tools, wanted = find_iree(str(iree) if iree else None), _listed(flags)
-    if not isinstance(case, Case):
-        case, header = load_case(Path(case), Given(flags=wanted, iree=tools, timeout=timeout))
-        target = target or header.target or DEFAULT_TARGET
-        wanted = override(header.flags_on(target), wanted)
-    checker = kept_checker(tools, find_target(target or DEFAULT_TARGET), timeout)
-    return checker, case, checker.adopt(wanted)
+def _open(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, Case, Flags]:
+    iree = arguments.get("iree")
+    converted: dict[str, Any] = {
+        **arguments,
+        "flags": _listed(arguments.get("flags", ())),
+        "iree": find_iree(str(iree) if iree else None),
+    }
+    options = CaseOptions(**converted)
+    opened = open_case(case if isinstance(case, Case) else Path(case), options)
+    checker = kept_checker(options.iree, opened.target, options.timeout)
+    return checker, opened.case, checker.adopt(opened.flags)

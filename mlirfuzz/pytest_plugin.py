@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from mlirfuzz.cases.folder import read_record
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
+from mlirfuzz.cases.record import read_record
 from mlirfuzz.errors import UserError
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 from mlirfuzz.toolchain.releases import find_iree
-from mlirfuzz.triage.corpus import Change, replay_entry
+from mlirfuzz.triage.replay import Change, replay_entry
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

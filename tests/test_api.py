@@ -45,7 +45,7 @@ def test_bad_requests_raise_user_errors(tmp_path):
 
 def test_a_corpus_is_collected_as_tests(checker, planted, tmp_path):
     for rows, verdict in [(2, api.Verdict.PASS), (3, api.Verdict.PASS), (7, api.Verdict.MISMATCH)]:
-        outcome = api.Outcome(verdict, run=0)
+        outcome = api.Outcome(verdict, input_set=0)
         write_folder(tmp_path / f"rows {rows}", checker, case(matmul(rows, 2, 3)), (), outcome)
     command = [sys.executable, "-m", "pytest", "-p", "mlirfuzz.pytest_plugin"]
     command.append(f"--mlirfuzz-iree={planted(doubles('dims[0] > 2'))}")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 
-from mlirfuzz.cases.folder import Record
+from mlirfuzz.cases.record import Record
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree, release_order

@@ -24,9 +24,9 @@ import typer
 from metered_sweep import metered, sweep_here
 
 from mlirfuzz.campaign.campaign import prepare
+from mlirfuzz.campaign.results import BlockResult
 from mlirfuzz.campaign.settings import Settings
-from mlirfuzz.campaign.work import Piece
-from mlirfuzz.cases.case import Case, draw_case
+from mlirfuzz.cases.case import GeneratedCase, draw_case
 from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.cli.options import duration
 from mlirfuzz.generate.menu import Menu
@@ -35,7 +35,7 @@ from mlirfuzz.generate.types import usual_accumulator
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import WINDOWS, Family
-from mlirfuzz.triage.traits import KINDS, Traits, traits
+from mlirfuzz.program.traits import KINDS, Traits, traits
 
 _SUBJECTS = [
     *(f"llvm-cpu@{release}" for release in ("3.0.0", "3.5.0", "3.8.0", "3.10.0")),
@@ -76,7 +76,7 @@ def by_sweep(settings: Settings) -> Trial:
     found: dict[Bug, float] = {}
 
     def note(result: object) -> None:
-        for x in result.sightings if isinstance(result, Piece) else ():
+        for x in result.sightings if isinstance(result, BlockResult) else ():
             found.setdefault(identity(x.outcome, bool(x.suspects), x.traits), meter.total)
 
     given = {name: getattr(settings, name) for name in ("targets", "iree", "seed", "seconds")}
@@ -93,15 +93,15 @@ def by_script(settings: Settings, seconds: float) -> Trial:
             if meter.total > seconds:
                 break
             checks += 1
-            [outcome] = checker.check([case], ())
+            outcome = checker.check([case], ()).outcomes[case]
             if outcome.verdict.is_bug and not outcome.failed_to_compile:
                 outcome = checker.confirm(case, ())
-            if outcome.verdict.is_bug and case.program:
+            if outcome.verdict.is_bug:
                 found.setdefault(identity(outcome, False, traits(case.program)), meter.total)
         return Trial(meter.total, checks, found)
 
 
-def _plain_cases(rng: Random, menu: Menu) -> Iterator[Case]:
+def _plain_cases(rng: Random, menu: Menu) -> Iterator[GeneratedCase]:
     while True:
         op = rng.choice(menu.ops)
         dtype = rng.choice([x for x in menu.operand_types(op) if x in _USUAL_TYPES])

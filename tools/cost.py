@@ -13,9 +13,10 @@ from unittest.mock import patch
 import typer
 from metered_sweep import metered, sweep_here
 
-from mlirfuzz.campaign import work
+from mlirfuzz.campaign import block
+from mlirfuzz.campaign.follow_up import Checked
 from mlirfuzz.campaign.settings import settings_given
-from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cli.options import duration
 from mlirfuzz.report.terminal import print_sweep
 
@@ -29,19 +30,20 @@ def main(
     shrink: bool = True,
 ) -> None:
     executed: Counter[bool] = Counter()
-    count = work._Block.count
+    count = block._Summary._count
 
-    def counted(block: Any, place: Any, outcome: Outcome) -> None:
-        if outcome.verdict is Verdict.PASS or outcome.run is not None:
+    def counted(summary: Any, checked: Checked) -> None:
+        outcome = checked.outcome
+        if outcome.verdict.ran_cleanly or outcome.input_set is not None:
             executed[outcome.verdict is not Verdict.UNSUPPORTED] += 1
-        count(block, place, outcome)
+        count(summary, checked)
 
     given = {"seconds": duration(time), "seed": seed, "iree": iree, "shrink": shrink}
-    with metered() as meter, patch.object(work._Block, "count", counted):
+    with metered() as meter, patch.object(block._Summary, "_count", counted):
         tally = sweep_here(settings_given(targets=[target], **given), out)
         parts = {"compiling": meter.compiling, "running": meter.running, "Python": meter.python}
     print_sweep(tally)
-    offered = {name for _, axis, name in tally.header.offered if axis == "flag set"}
+    offered = {name for _, axis, name in tally.info.offered if axis == "flag set"}
     met = {name for _, axis, name, _ in tally.coverage if axis == "flag set"}
     print(f"flag sets: {len(met)} of {len(offered)}; not met: {', '.join(sorted(offered - met))}")
     share = executed[True] / executed.total()

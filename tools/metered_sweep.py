@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from mlirfuzz.campaign.pool import Workers
-from mlirfuzz.campaign.run_folder import open_run
+from mlirfuzz.campaign.open_run import open_run
 from mlirfuzz.campaign.sweep import sweep
 from mlirfuzz.campaign.tally import Tally
+from mlirfuzz.campaign.workers import Workers
 from mlirfuzz.toolchain import process
 
 

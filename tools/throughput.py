@@ -23,8 +23,9 @@ import typer
 from measure import measure, mlirfuzz
 
 from mlirfuzz.cases.header import without_header
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
+from mlirfuzz.check.checker import Checker
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import Iree, find_iree
 

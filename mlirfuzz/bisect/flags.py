@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from mlirfuzz.bisect.llvm import LlvmPass, blame_llvm_pass
 from mlirfuzz.bisect.search import Answer
 from mlirfuzz.bisect.trial import Trials, try_case
-from mlirfuzz.cases.case import Case
-from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.case import Case, ProgramCase
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.toolchain.catalog import FlagSet, flag_sets
 from mlirfuzz.toolchain.flags import Flags, flag_name, override
 from mlirfuzz.toolchain.probe import respell
@@ -50,7 +49,7 @@ def bisect_flags(
     checker: Checker, case: Case, flags: Flags, jobs: int, progress: Callable[[str], None]
 ) -> FlagBisection:
     found = FlagBisection(checker.confirm(case, flags), flags)
-    if found.outcome.verdict is Verdict.PASS and not flags:
+    if found.outcome.verdict.ran_cleanly and not flags:
         progress("Searching the catalog for flags that make it fail")
         found = _search_catalog(checker, case, found)
     outcome, flags = found.outcome, found.flags
@@ -94,16 +93,16 @@ def bisect_flags(
     return replace(found, llvm_pass=llvm_pass, doubts=tuple(doubts))
 
 
-def _catalog(checker: Checker, case: Case) -> list[FlagSet]:
+def relevant_sets(checker: Checker, case: Case) -> list[FlagSet]:
     """The sets that a sweep would try on the case, those that it tries most often first."""
     sets = (x for x in flag_sets(checker.target.family).values() if x.flags and x.weight)
-    relevant = [x for x in sets if case.program is None or x.affects(case.program)]
+    relevant = [x for x in sets if not isinstance(case, ProgramCase) or x.affects(case.program)]
     return sorted(relevant, key=lambda each: -each.weight)
 
 
 def _search_catalog(checker: Checker, case: Case, passed: FlagBisection) -> FlagBisection:
     tried = 0
-    for flag_set in _catalog(checker, case):
+    for flag_set in relevant_sets(checker, case):
         flags = respell(checker.iree, flag_set.flags)
         outcome = try_case(checker, case, flags)
         tried += outcome.verdict is not Verdict.UNSUPPORTED
@@ -120,10 +119,12 @@ def _remedies(
         if opposite := _OPPOSITES.get(flag.partition("=")[2].lower()):
             yield f"{flag_name(flag)}={opposite}"
     if llvm_pass:
-        yield from [f"--opt-disable={llvm_pass.name}"] * (" " not in llvm_pass.name)
+        if " " not in llvm_pass.name:
+            yield f"--opt-disable={llvm_pass.name}"
         yield from _PASS_DISABLES
-    for flag_set in _catalog(checker, case):
+    for flag_set in relevant_sets(checker, case):
         for flag in flag_set.flags:
             yield flag
             # What one release has to be asked for, another does unless it is asked not to.
-            yield from [f"{flag_name(flag)}=false"] * flag.endswith("=true")
+            if flag.endswith("=true"):
+                yield f"{flag_name(flag)}=false"

@@ -67,7 +67,7 @@ def blame_llvm_pass(trials: Trials, flags: Flags) -> LlvmPass | None:
 def _log(trials: Trials, flags: Flags) -> str:
     checker = trials.checker
     source = trials.case.text(lacking_spellings(checker.iree))
-    return compile_log(checker.iree, source, checker.all_flags(flags), checker.compiler.timeout)
+    return compile_log(checker.iree, source, checker.all_flags(flags), checker.timeout)
 
 
 def _around(log: str, number: int, name: str) -> tuple[str, str]:

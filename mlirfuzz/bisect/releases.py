@@ -1,19 +1,18 @@
 """Finding the release of IREE that broke a case, and the one that fixed it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from mlirfuzz.bisect.search import Answer, answer, outward
 from mlirfuzz.bisect.trial import Trials, try_case
-from mlirfuzz.cases.case import Case
-from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.case import Case, ReadableCase
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.same_failure import Question, same_failure
 from mlirfuzz.errors import UserError
-from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain.flags import Flags
-from mlirfuzz.toolchain.probe import refusal
 from mlirfuzz.toolchain.releases import find_iree, release_order
 
 _RELEASES = ("20240724.964", "20240828.999", "20241104.1068", "2.9.0")
@@ -64,12 +63,8 @@ def bisect_releases(
     # Now that there is a failure to keep to, flags and spellings may be adapted for these.
     outcomes = {x: y for x, y in outcomes.items() if y.verdict is not Verdict.UNSUPPORTED}
 
-    def ask(place: int) -> Answer:
-        found = outcome(releases[place], start)
-        # Passes are renamed and messages reworded, so only the verdict outlasts a release.
-        overruns = original.guarded and found.verdict.may_be_overrun
-        same = found.verdict is original.verdict or overruns
-        return Answer.SAME if same else answer(original, found)
+    def ask(position: int) -> Answer:
+        return answer(original, outcome(releases[position], start), Question.RELEASE)
 
     def edge(stop: int) -> tuple[str | None, str, bool]:
         good, bad = outward(releases.index(start), stop, ask)
@@ -118,19 +113,18 @@ class Releases:
             return try_case(checker, self.case, self.flags)
         outcome, devices = self._adapted(checker), checker.devices(())
         unguarded = isinstance(devices, tuple) and not devices[-1].guard
-        if outcome.verdict is Verdict.PASS and self.outcomes[self.start].guarded and unguarded:
+        if outcome.verdict.ran_cleanly and self.outcomes[self.start].guarded and unguarded:
             return Outcome(Verdict.UNSUPPORTED, "its runtime cannot be given guard pages")
         return outcome
 
     def _adapted(self, checker: Checker) -> Outcome:
         """With the flags and in the spelling that this release takes."""
         flags, patient = self.flags, self.outcomes[self.start].rate is not None
-        if refusal(checker.iree, checker.all_flags(flags)):
+        if checker.refusal(flags):
             flags = tuple(
                 flag
                 for flag in flags
-                if not refusal(checker.iree, checker.all_flags((flag,)))
-                or flag in self._essentials.flags
+                if not checker.refusal((flag,)) or flag in self._essentials.flags
             )
         outcome = try_case(checker, self.case, flags, patient=patient)
         if outcome.verdict is Verdict.UNSUPPORTED and self._essentials.case is not self.case:
@@ -146,8 +140,7 @@ class Releases:
         original, case = self.outcomes[self.start], self.case
         with Checker(find_iree(self.start), self.target, self.timeout) as checker:
             flags = Trials(checker, Failing(case, self.flags, original)).fewest(self.flags)
-            rendered = replace(case, source=None)
-            renders = case.program is not None and case.source is not None
-            if renders and original.same_failure(checker.confirm(rendered, self.flags)):
+            rendered = case.rendered() if isinstance(case, ReadableCase) else None
+            if rendered and same_failure(original, checker.confirm(rendered, self.flags)):
                 case = rendered
         return Failing(case, flags, original)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 
 from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.check.same_failure import Question, same_failure
 
 
 class Answer(StrEnum):
@@ -15,12 +16,13 @@ class Answer(StrEnum):
     UNKNOWN = "cannot tell"
 
 
-def answer(original: Outcome, outcome: Outcome) -> Answer:
+def answer(original: Outcome, outcome: Outcome, question: Question = Question.VARIANT) -> Answer:
     if outcome.verdict.is_bug:
-        return Answer.SAME if original.same_failure(outcome) else Answer.OTHER
+        return Answer.SAME if same_failure(original, outcome, question) else Answer.OTHER
     # To get past a compile failure, a module need not be one that can run here.
     built = outcome.verdict is Verdict.COMPILED and original.failed_to_compile
-    return Answer.PASS if built or outcome.verdict is Verdict.PASS else Answer.UNKNOWN
+    # A judge that showed the failure can show that it is gone, however little else it can judge.
+    return Answer.PASS if built or outcome.verdict.ran_cleanly else Answer.UNKNOWN
 
 
 def narrow(good: int, bad: int, ask: Callable[[int], Answer], patience: int) -> tuple[int, int]:

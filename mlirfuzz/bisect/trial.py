@@ -7,12 +7,10 @@ from queue import SimpleQueue
 
 from mlirfuzz.bisect.search import Answer, answer
 from mlirfuzz.cases.case import Case
-from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.reduce.minimize import minimize
-from mlirfuzz.reduce.shrink import Failing
 from mlirfuzz.toolchain.flags import Flags
-from mlirfuzz.toolchain.probe import refusal
 
 # Fresh compiles that show whether the compiler itself varies.
 _RECOMPILES = 2
@@ -22,7 +20,7 @@ _PATIENT_COMPILES = 8
 
 def try_case(checker: Checker, case: Case, flags: Flags, *, patient: bool = False) -> Outcome:
     """As `Checker.confirm`, except that flags which this IREE rejects are no error."""
-    if reason := refusal(checker.iree, checker.all_flags(flags)):
+    if reason := checker.refusal(flags):
         return Outcome(Verdict.UNSUPPORTED, reason)
     return checker.confirm(case, flags, seen_failing=patient)
 
@@ -33,14 +31,14 @@ class Trials:
     def __init__(self, checker: Checker, failing: Failing) -> None:
         self.checker = checker
         self.original = failing.outcome
-        self.case = failing.case.only(failing.outcome.run)
+        self.case = failing.case.only(failing.outcome.input_set)
         self.outcomes = {failing.flags: failing.outcome}
         self.compiles = 1
 
     def answer(self, flags: Flags, checker: Checker | None = None) -> Answer:
         if flags not in self.outcomes:
             for _ in range(self.compiles):
-                self.outcomes[flags] = self._afresh(checker or self.checker, flags)
+                self.outcomes[flags] = self._try(checker or self.checker, flags)
                 if self.answer(flags) is not Answer.PASS:
                     break
         return answer(self.original, self.outcomes[flags])
@@ -60,9 +58,7 @@ class Trials:
         with ExitStack() as stack:
             idle.put(ours)
             for _ in range(jobs - 1):
-                idle.put(
-                    stack.enter_context(Checker(ours.iree, ours.target, ours.compiler.timeout))
-                )
+                idle.put(stack.enter_context(Checker(ours.iree, ours.target, ours.timeout)))
             return list(stack.enter_context(ThreadPoolExecutor(jobs)).map(ask, flag_lists))
 
     def fewest(self, flags: Flags) -> Flags:
@@ -72,13 +68,12 @@ class Trials:
         """Whether a failure with `flags` comes and goes between compiles. If so, try harder."""
         if self.original.verdict is Verdict.TIMEOUT:
             return False
-        outcomes = (self._afresh(self.checker, flags) for _ in range(_RECOMPILES))
+        outcomes = (self._try(self.checker, flags) for _ in range(_RECOMPILES))
         if all(answer(self.original, outcome) is Answer.SAME for outcome in outcomes):
             return False
         self.compiles = _PATIENT_COMPILES
         self.outcomes = {x: y for x, y in self.outcomes.items() if y.verdict.is_bug}
         return True
 
-    def _afresh(self, checker: Checker, flags: Flags) -> Outcome:
-        checker.compiler.forget()
+    def _try(self, checker: Checker, flags: Flags) -> Outcome:
         return try_case(checker, self.case, flags, patient=self.original.rate is not None)

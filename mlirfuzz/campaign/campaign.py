@@ -2,19 +2,23 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
 from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.settings import Settings, Shard
+from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.supply import open_menu, usual_count
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import find_target
+from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.catalog import flag_sets
 from mlirfuzz.toolchain.releases import Iree, find_iree
+from mlirfuzz.triage.known import Known
 
 _USUAL_SECONDS = 120.0
 # Enough cases that a change to the generator shows in them.
@@ -29,6 +33,7 @@ class Campaign:
     plans: tuple[Plan, ...]
     baseline: Iree | None
     skipped: dict[str, str]
+    known: Known = field(default_factory=dict)
 
     @property
     def iree(self) -> Iree:
@@ -36,6 +41,9 @@ class Campaign:
 
     def plan(self, target: str) -> Plan:
         return next(plan for plan in self.plans if plan.target.name == target)
+
+    def baseline_checker(self, plan: Plan) -> Checker | None:
+        return kept_checker(self.baseline, plan.target, plan.timeout) if self.baseline else None
 
     def offered(self) -> Iterator[tuple[str, str, str]]:
         """Each target with every op, dtype and flag set that it may meet."""
@@ -51,6 +59,13 @@ class Campaign:
         plan = self.plans[0]
         programs = map(plan.program, range(0 if plan.menu.templates else _FINGERPRINTED))
         return hashlib.sha256(repr([plan.menu, *programs]).encode()).hexdigest()
+
+    def sources(self) -> str:
+        """A digest of the user's files: the shapes, the templates and the files that flags name."""
+        menu, shapes = self.plans[0].menu, self.settings.shapes
+        _, flag_files = gather_flag_files(self.settings.flags)
+        contents = [Path(shapes).read_bytes() if shapes else b"", menu.templates, flag_files]
+        return hashlib.sha256(msgspec.msgpack.encode(contents)).hexdigest()
 
     def on_this_machine(self) -> "Campaign":
         """The same campaign, with the tools that its settings name here."""
@@ -80,14 +95,14 @@ def prepare(settings: Settings) -> Campaign:
         names = [x for x in wanted if x in catalog or not any(x in other for other in catalogs)]
         if wanted and not names:
             raise UserError(f"{target.name} has none of the flag sets {', '.join(wanted)}")
-        checker = Checker(iree, target, settings.timeout)
-        sets, left_out = choose_flag_sets(checker, names, files, settings.flags)
+        setup = Setup(iree, target, settings.timeout)
+        sets, left_out = choose_flag_sets(setup, names, files, settings.flags)
         where = f" on {target.name}" * (len(targets) > 1)
         skipped |= {name + where: reason for name, reason in left_out.items()}
         draw = settings.seed, menu, sets, bool(names), settings.flags
         plans.append(Plan(iree, target, settings.timeout, *draw))
         if baseline:
-            Checker(baseline, target, settings.timeout).require(settings.flags)
+            Setup(baseline, target, settings.timeout).require(settings.flags)
     return Campaign(settings, tuple(plans), baseline, skipped)
 
 

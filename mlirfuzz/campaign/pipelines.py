@@ -21,17 +21,17 @@ _PIPELINE = re.compile(rb"translation_info<(?:pipeline = )?(?:#([\w.]+)<)?#?([\w
 _ALIAS = re.compile(rb"^(#translation\d*) = (.*)$", re.M)
 
 
-def pipelines(plan: Plan, pieces: Sequence[range]) -> Counter[str]:
+def pipelines(plan: Plan, blocks: Sequence[range]) -> Counter[str]:
     """The dispatches of each pipeline. Those that the compiler has and did not use count zero."""
     found: list[tuple[bytes, bytes]] = []
     with plan.checker() as checker:
-        for piece in pieces:
-            cases = list(map(plan.case, piece))
-            for flag_set in plan.sets_for(piece.start // BLOCK):
+        for block in blocks:
+            cases = list(map(plan.case, block))
+            for flag_set in plan.sets_for(block.start // BLOCK):
                 if flag_set.flags and not without_llvm_options(flag_set.flags):
                     continue
-                flags = override(checker.all_flags(plan.flags_of(flag_set)), (_STOP,))
-                chosen = [x for x in cases if x.program and flag_set.affects(x.program)]
+                flags = checker.all_flags(override(plan.flags_of(flag_set), (_STOP,)))
+                chosen = [x for x in cases if flag_set.affects(x.program)]
                 for built in checker.compiler.together(chosen, flags) if chosen else ():
                     found += _in_text(built.binary) if isinstance(built, Module) else []
     counts = Counter(name.decode() for _, name in found)

@@ -7,16 +7,17 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.campaign.settings import BLOCK
-from mlirfuzz.cases.case import Case, joined
+from mlirfuzz.cases.case import ProgramCase
 from mlirfuzz.cases.supply import supply_case, supply_program
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.program.model import Program
+from mlirfuzz.targets.setup import Setup
 from mlirfuzz.targets.target import CannotRun, Target
 from mlirfuzz.toolchain.catalog import DEFAULT, FlagSet, flag_sets
 from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
-from mlirfuzz.toolchain.probe import refusal
 from mlirfuzz.toolchain.releases import Iree
 
 # When the user names none, a block is checked under the default and this many sets of each kind:
@@ -41,11 +42,10 @@ class Plan:
     flags: Flags = ()
 
     def checker(self) -> Checker:
-        return Checker(self.iree, self.target, self.timeout)
+        return kept_checker(self.iree, self.target, self.timeout)
 
-    def case(self, *indices: int) -> Case:
-        """A case by its number, or several as one."""
-        return joined([supply_case(self._rng(x), self.menu, x, self.iree) for x in indices])
+    def case(self, index: int) -> ProgramCase:
+        return supply_case(self._rng(index), self.menu, index, self.iree)
 
     def flags_of(self, flag_set: FlagSet) -> Flags:
         return override(flag_set.flags, self.flags)
@@ -76,14 +76,14 @@ class Plan:
         """
         per_weight = min(_TURNS_PER_WEIGHT, _MOST_TURNS / max(x.weight for x in sets))
         turns = [(x, nth) for x in sets for nth in range(ceil(per_weight * x.weight))]
-        number, place = divmod(turn, len(turns))
+        number, position = divmod(turn, len(turns))
 
         def order(pair: tuple[FlagSet, int]) -> tuple[bool, float]:
             flag_set, nth = pair
             rng = Random(f"{self.seed} round {number} {flag_set.name} {nth}")
             return (True, rng.random()) if nth else (False, rng.expovariate(flag_set.weight))
 
-        return sorted(turns, key=order)[place][0]
+        return sorted(turns, key=order)[position][0]
 
     def program(self, index: int) -> Program:
         return supply_program(self._rng(index), self.menu, index, self.iree)
@@ -93,31 +93,31 @@ class Plan:
 
 
 def choose_flag_sets(
-    checker: Checker, names: Sequence[str], files: Sequence[Path], flags: Flags
+    setup: Setup, names: Sequence[str], files: Sequence[Path], flags: Flags
 ) -> tuple[tuple[FlagSet, ...], dict[str, str]]:
     """The flag sets to use, and why each of the others is skipped. No `names` means any."""
-    checker.require(flags)
-    catalog = flag_sets(checker.target.family, files)
+    setup.require(flags)
+    catalog = flag_sets(setup.target.family, files)
     for name in set(names) - {*catalog, "all"}:
         raise UserError(f"unknown flag set '{name}'; `mlirfuzz list flag-sets` shows them")
     if not names:
         wanted = [x for x in catalog.values() if x.weight > 0]
     else:
         wanted = [catalog[name] for name in (catalog if "all" in names else dict.fromkeys(names))]
-    reasons = {x.name: obstacle(checker, x, flags, must_run=not names) for x in wanted}
+    reasons = {x.name: obstacle(setup, x, flags, must_run=not names) for x in wanted}
     skipped = {name: reason for name, reason in reasons.items() if reason}
     if len(skipped) == len(wanted):
         raise UserError("; ".join(f"flag set {name}: {why}" for name, why in skipped.items()))
     return tuple(x for x in wanted if x.name not in skipped), skipped
 
 
-def obstacle(checker: Checker, flag_set: FlagSet, flags: Flags, *, must_run: bool) -> str | None:
+def obstacle(setup: Setup, flag_set: FlagSet, flags: Flags, *, must_run: bool) -> str | None:
     """Why a flag set cannot be used here, if it cannot."""
     together = override(flag_set.flags, flags)
-    if reason := refusal(checker.iree, checker.all_flags(together)):
+    if reason := setup.refusal(together):
         return f"this IREE rejects it: {reason}"
-    devices = checker.devices(together)
+    devices = setup.devices(together)
     if must_run and isinstance(devices, CannotRun):
         # Where nothing can run, compiling is all that there is to test.
-        return None if isinstance(checker.devices(flags), CannotRun) else devices.reason
+        return None if isinstance(setup.devices(flags), CannotRun) else devices.reason
     return None

@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
+from mlirfuzz.cases.flag_files import with_absolute_files
 from mlirfuzz.check.module_sizes import CASES_PER_MODULE
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import DEFAULT_TARGET
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 from mlirfuzz.toolchain.flags import Flags
 
 BLOCK = CASES_PER_MODULE
@@ -104,6 +105,8 @@ def settings_given(**options: object) -> dict[str, Any]:
             return tuple(map(plain, value))
         return str(value.resolve()) if isinstance(value, Path) else value
 
+    if isinstance(flags := options.get("flags"), tuple):
+        options["flags"] = with_absolute_files(flags, Path.cwd())
     for name in ("iree", "baseline_iree"):
         if isinstance(tools := options.get(name), str) and Path(tools).expanduser().is_dir():
             options[name] = Path(tools).expanduser()

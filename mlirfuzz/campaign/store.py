@@ -1,47 +1,51 @@
 """The run store: a journal of what a sweep's workers have handed in.
 
 Each entry is one transaction, so however the sweep ends, the store has an entry whole or not at
-all. Everything else in the run folder can be made again from it.
+all. Everything else in the run folder can be made again from it. A failing case is stored as the
+files of its case folder, so nothing that was found depends on the generator.
 """
 
 import sqlite3
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import Self, TypeVar
 
 import msgspec
 
-from mlirfuzz.campaign.diagnose import Shrunk
+from mlirfuzz.campaign.migrate import CASES_TABLE, from_format_1
+from mlirfuzz.campaign.results import BlockResult, ShrinkResult
+from mlirfuzz.campaign.schema import FilesEntry, KnownEntry, check_key, pack, unpack
 from mlirfuzz.campaign.settings import Settings
-from mlirfuzz.campaign.work import Piece
+from mlirfuzz.cases.folder import CaseFiles
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.cache import staged
-from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
+from mlirfuzz.triage.known import Known
+from mlirfuzz.triage.sighting import CheckId
 
 T = TypeVar("T")
-Known: TypeAlias = dict[str, list[Diagnosis]]
 
 FILE_NAME = "run.sqlite"
-FORMAT = 1
+FORMAT = 2
 
-_SCHEMA = f"""
+_TABLES = f"""
     PRAGMA user_version = {FORMAT};
     CREATE TABLE run (header TEXT NOT NULL, seconds REAL NOT NULL, known BLOB NOT NULL);
     CREATE TABLE pieces (start INTEGER PRIMARY KEY, whole INTEGER NOT NULL, entry BLOB NOT NULL);
     CREATE TABLE shrunk (place TEXT PRIMARY KEY, entry BLOB NOT NULL);
     CREATE TABLE folders (path TEXT PRIMARY KEY);
+    {CASES_TABLE};
 """
 # How long a reader, such as `mlirfuzz report`, and the sweep wait for one another.
 _BUSY_SECONDS = 120
 
 
-class Header(msgspec.Struct, frozen=True):
-    """What a run was started with. `compiler` and `fingerprint` say whether it can go on.
+class RunInfo(msgspec.Struct, frozen=True):
+    """What a run was started with. It can go on while `compiler` and `sources` stay the same.
 
-    `skipped` and `offered` are those of its `Campaign`.
+    The other fields are as in its `Campaign`. A store of format 1 has no `sources`.
     """
 
     settings: Settings
@@ -50,64 +54,80 @@ class Header(msgspec.Struct, frozen=True):
     fingerprint: str
     skipped: dict[str, str]
     offered: list[tuple[str, str, str]]
+    sources: str | None = None
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
-        if not self.path.is_file():
+    """A store of format 1 is migrated: in place if it is opened `for_writing`, else in a copy."""
+
+    def __init__(self, folder: Path, *, for_writing: bool = False) -> None:
+        self.folder = folder
+        self._path = folder / FILE_NAME
+        if not self._path.is_file():
             raise UserError(f"{folder} is not the folder of a sweep: it has no {FILE_NAME}")
         with self._transaction() as db:
             [version] = db.execute("PRAGMA user_version").fetchone()
-            if version != FORMAT:
-                raise UserError(f"{self.path} has format {version}; this mlirfuzz reads {FORMAT}")
-            header, self.seconds = db.execute("SELECT header, seconds FROM run").fetchone()
-            self.header = msgspec.json.decode(header, type=Header)
+            if version not in (1, FORMAT):
+                raise UserError(f"{self._path} has format {version}; this mlirfuzz reads {FORMAT}")
+            if version == 1 and not for_writing:
+                self._scratch = tempfile.TemporaryDirectory(prefix="mlirfuzz-")
+                self._path = Path(self._scratch.name) / FILE_NAME
+                with _connected(self._path) as copy:
+                    db.backup(copy)
+        with self._transaction() as db:
+            if version == 1:
+                from_format_1(db, folder)
+            info, self.seconds = db.execute("SELECT header, seconds FROM run").fetchone()
+            self.info = msgspec.json.decode(info, type=RunInfo)
 
     @classmethod
-    def create(cls, folder: Path, header: Header, known: Known) -> "Store":
+    def create(cls, folder: Path, info: RunInfo, known: Known) -> Self:
         with staged(folder / FILE_NAME) as path, _connected(path) as db:
-            db.executescript(_SCHEMA)
-            db.execute("INSERT INTO run VALUES (?, 0, ?)", [_json(header), _pack(known)])
-        return cls(folder)
+            db.executescript(_TABLES)
+            db.execute("INSERT INTO run VALUES (?, 0, ?)", _run_row(info, known))
+        return cls(folder, for_writing=True)
 
-    def resume(self, settings: Settings, known: Known, *, more: bool) -> None:
-        """Go on under `settings`. With time for `more`, pieces that were cut short are redone."""
-        self.header = msgspec.structs.replace(self.header, settings=settings)
+    def resume(self, settings: Settings, known: Known, redone: Iterable[BlockResult]) -> None:
+        """Go on under `settings`, and forget the blocks that are to be `redone`."""
+        self.info = msgspec.structs.replace(self.info, settings=settings)
         with self._transaction() as db:
-            db.execute("UPDATE run SET header = ?, known = ?", [_json(self.header), _pack(known)])
-            db.execute("DELETE FROM pieces WHERE ? AND NOT whole", [more])
+            db.execute("UPDATE run SET header = ?, known = ?", _run_row(self.info, known))
+            db.executemany("DELETE FROM pieces WHERE start = ?", [[x.start] for x in redone])
 
-    def add(self, result: Piece | Shrunk, seconds: float) -> None:
+    def add(self, result: BlockResult | ShrinkResult, seconds: float) -> None:
         """Record a job's result, and how long the sweep has run."""
         with self._transaction() as db:
-            if isinstance(result, Piece):
-                row = result.start, result.whole, _pack(_without_bulk(result))
+            if isinstance(result, BlockResult):
+                row = result.start, result.whole, pack(BlockResult, result)
                 db.execute("INSERT INTO pieces VALUES (?, ?, ?)", row)
+                cases = [(check_key(x), pack(FilesEntry, dict(y))) for x, y in result.cases.items()]
+                db.executemany("REPLACE INTO cases VALUES (?, ?)", cases)
             else:
-                db.execute("INSERT INTO shrunk VALUES (?, ?)", [_json(result.place), _pack(result)])
+                entry = check_key(result.check), pack(ShrinkResult, result)
+                db.execute("INSERT INTO shrunk VALUES (?, ?)", entry)
             db.execute("UPDATE run SET seconds = ?", [seconds])
 
     def known(self) -> Known:
         """The known bugs as the sweep had them, so that a report of it needs no other folder."""
-        [known] = self._entries(Known, "SELECT known FROM run")
+        [known] = self._entries(KnownEntry, "SELECT known FROM run")
         return known
 
-    def pieces(self) -> Iterator[Piece]:
-        return self._entries(Piece, "SELECT entry FROM pieces ORDER BY start")
+    def blocks(self) -> Iterator[BlockResult]:
+        """They come without their `cases`."""
+        return self._entries(BlockResult, "SELECT entry FROM pieces ORDER BY start")
 
-    def shrunk(self) -> Iterator[Shrunk]:
-        return self._entries(Shrunk, "SELECT entry FROM shrunk")
+    def shrinks(self) -> Iterator[ShrinkResult]:
+        return self._entries(ShrinkResult, "SELECT entry FROM shrunk")
 
-    def files(self, place: Place) -> dict[str, bytes]:
-        [shrunk] = self._entries(Shrunk, "SELECT entry FROM shrunk WHERE place = ?", _json(place))
-        return shrunk.files
+    def case(self, check: CheckId) -> CaseFiles:
+        """The case that failed in `check`, as it was found. It is empty if it was not stored."""
+        query = "SELECT entry FROM cases WHERE place = ?"
+        return next(iter(list(self._entries(FilesEntry, query, check_key(check)))), {})
 
-    def sighting(self, place: Place) -> Sighting:
-        """A sighting with its log, which the grouping does not keep."""
-        query = "SELECT entry FROM pieces WHERE start <= ? ORDER BY start DESC LIMIT 1"
-        [piece] = self._entries(Piece, query, place.case)
-        return next(x for x in (*piece.sightings, *piece.unconfirmed) if x.place == place)
+    def shrunk_case(self, check: CheckId) -> CaseFiles:
+        query = "SELECT entry FROM shrunk WHERE place = ?"
+        [result] = self._entries(ShrinkResult, query, check_key(check))
+        return result.files
 
     def folders(self) -> set[str]:
         """The case folders that the sweep has made, and so may remove."""
@@ -122,10 +142,10 @@ class Store:
     def _entries(self, type_: type[T], query: str, *values: object) -> Iterator[T]:
         with self._transaction() as db:
             for (entry,) in db.execute(query, values):
-                yield msgspec.msgpack.decode(zlib.decompress(entry), type=type_)
+                yield unpack(type_, entry)
 
     def _transaction(self) -> AbstractContextManager[sqlite3.Connection]:
-        return _connected(self.path)
+        return _connected(self._path)
 
 
 @contextmanager
@@ -137,19 +157,6 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         raise UserError(f"{path}: {error}") from error
 
 
-def _without_bulk(piece: Piece) -> Piece:
-    """Wrong values and saved cases are files in the run folder, where they are wanted at all."""
-    sightings, unconfirmed = (
-        [replace(x, outcome=replace(x.outcome, got=())) for x in each]
-        for each in (piece.sightings, piece.unconfirmed)
-    )
-    saved = [replace(x, text=b"") for x in piece.saved]
-    return replace(piece, sightings=sightings, unconfirmed=unconfirmed, saved=saved)
-
-
-def _pack(entry: Piece | Shrunk | Known) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(entry))
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+def _run_row(info: RunInfo, known: Known) -> tuple[str, bytes]:
+    listed = {source: list(diagnoses) for source, diagnoses in known.items()}
+    return msgspec.json.encode(info).decode(), pack(KnownEntry, listed)

@@ -11,16 +11,16 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
+from mlirfuzz.campaign.block import check_block
 from mlirfuzz.campaign.campaign import Campaign
-from mlirfuzz.campaign.diagnose import diagnose
-from mlirfuzz.campaign.pool import Workers
 from mlirfuzz.campaign.run_folder import Run
 from mlirfuzz.campaign.settings import BLOCK, Shard
+from mlirfuzz.campaign.shrink_job import shrink_sighting
 from mlirfuzz.campaign.tally import Tally
-from mlirfuzz.campaign.work import check_cases
+from mlirfuzz.campaign.workers import Workers
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cases.supply import cases_at_once
-from mlirfuzz.triage.evidence import Sighting
+from mlirfuzz.triage.sighting import Sighting
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 _SHRINK_SECONDS = 45.0
@@ -71,10 +71,10 @@ class _Sweep:
             seconds = min(_SHRINK_SECONDS, (self.end - now) / 2)
             sighting = self.next_to_shrink() if seconds >= _LEAST_SHRINK_SECONDS else None
             if sighting and (self.next_range is None or self.may_shrink()):
-                found = self.run.sighting(sighting.place)
-                self.running[self.workers.submit(diagnose, found, seconds)] = sighting
+                job = sighting, self.run.store.case(sighting.check), seconds
+                self.running[self.workers.submit(shrink_sighting, *job)] = sighting
             elif indices := self.next_range:
-                future = self.workers.submit(check_cases, indices, self.deadline - now)
+                future = self.workers.submit(check_block, indices, self.deadline - now)
                 self.running[future], self.next_range = indices, next(self.ranges, None)
             else:
                 break
@@ -93,7 +93,7 @@ class _Sweep:
         unchecked = min((x.start for x in jobs if isinstance(x, range)), default=math.inf)
         busy = {x.symptom for x in jobs if isinstance(x, Sighting)}
         waiting = self.run.tally.grouping.to_shrink()
-        ready = (x for x in waiting if x.place.case < unchecked and x.symptom not in busy)
+        ready = (x for x in waiting if x.check.case < unchecked and x.symptom not in busy)
         return next(filter(self.can_shrink, ready), None)
 
     def can_shrink(self, sighting: Sighting) -> bool:
@@ -115,18 +115,18 @@ class _Sweep:
 
 
 def _ranges(campaign: Campaign, done: Sequence[range], jobs: int) -> Iterator[range]:
-    """The cases left, in pieces within one block, and small enough that every worker gets one."""
+    """The cases left, in ranges within one block, and small enough that every worker gets one."""
     settings = campaign.settings
     shard = Shard.parse(settings.shard)
     each = -(-len(shard.share(settings.cases)) // jobs) if settings.cases else BLOCK
-    step = min(each, cases_at_once(campaign.plans[0].menu))
+    step = min(each, BLOCK, cases_at_once(campaign.plans[0].menu))
     done_in: dict[int, list[range]] = defaultdict(list)
-    for piece in done:
-        done_in[piece.start // BLOCK].append(piece)
+    for indices in done:
+        done_in[indices.start // BLOCK].append(indices)
     for block in shard.blocks(settings.cases):
         checked = set().union(*done_in.pop(block.start // BLOCK, []))
-        for is_done, indices in groupby(block, checked.__contains__):
-            left = [] if is_done else list(indices)
+        for is_done, group in groupby(block, checked.__contains__):
+            left = [] if is_done else list(group)
             yield from (range(x, min(x + step, left[-1] + 1)) for x in left[::step])
 
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 
-from mlirfuzz.campaign.diagnose import Shrunk
-from mlirfuzz.campaign.store import Header, Store
-from mlirfuzz.campaign.work import Piece
+from mlirfuzz.campaign.results import BlockResult, ShrinkResult
+from mlirfuzz.campaign.settings import Shard
+from mlirfuzz.campaign.store import RunInfo, Store
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.triage.evidence import Place
 from mlirfuzz.triage.findings import Finding, Findings
+from mlirfuzz.triage.sighting import CheckId
 
 # Failures that did not repeat are all counted, and the cases of this many are kept.
 _UNCONFIRMED_KEPT = 20
@@ -17,10 +18,10 @@ _UNCONFIRMED_KEPT = 20
 
 @dataclass
 class Tally:
-    """The fields are those of a `Piece`, summed. `done` has the ranges of cases checked."""
+    """The fields are those of a `BlockResult`, summed. `done` has the ranges of cases checked."""
 
     folder: Path
-    header: Header
+    info: RunInfo
     grouping: Findings
     seconds: float = 0
     interrupted: bool = False
@@ -30,14 +31,14 @@ class Tally:
     reasons: Counter[str] = field(default_factory=Counter)
     emulated: set[str] = field(default_factory=set)
     unconfirmed: int = 0
-    unconfirmed_kept: list[Place] = field(default_factory=list)
+    unconfirmed_kept: list[CheckId] = field(default_factory=list)
 
     @classmethod
     def of(cls, store: Store) -> "Tally":
-        tally = cls(store.path.parent, store.header, Findings(store.known()), store.seconds)
-        for piece in store.pieces():
-            tally.add(piece)
-        for shrunk in store.shrunk():
+        tally = cls(store.folder, store.info, Findings(store.known()), store.seconds)
+        for block in store.blocks():
+            tally.add(block)
+        for shrunk in store.shrinks():
             tally.add(shrunk)
         return tally
 
@@ -58,12 +59,26 @@ class Tally:
         """Those that fail the run."""
         return [finding for finding in self.grouping if not finding.known]
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether the run reached its limit of cases or of time."""
+        settings = self.info.settings
+        wanted = len(Shard.parse(settings.shard).share(settings.cases)) if settings.cases else inf
+        reached = self.cases >= wanted or self.seconds >= (settings.seconds or inf)
+        return reached and not self.interrupted
+
+    @property
+    def idle_targets(self) -> list[str]:
+        """The targets on which nothing was both executed and judged."""
+        ran = {target for target, *_, verdict in self.coverage if verdict.is_judged_run}
+        return [target for target in self.info.settings.targets if target not in ran]
+
     def path(self, finding: Finding) -> Path:
         return self.folder / "findings" / finding.name
 
-    def add(self, result: Piece | Shrunk) -> None:
-        if isinstance(result, Shrunk):
-            self.grouping.diagnose(result.place, result.diagnosis)
+    def add(self, result: BlockResult | ShrinkResult) -> None:
+        if isinstance(result, ShrinkResult):
+            self.grouping.diagnose(result.check, result.diagnosis)
             return
         self.done.append(range(result.start, result.stop))
         for target, axis, name, verdict, count in result.coverage:
@@ -73,7 +88,7 @@ class Tally:
         self.reasons.update(result.reasons)
         self.emulated.update(result.emulated)
         self.unconfirmed += len(result.unconfirmed)
-        places = self.unconfirmed_kept + [x.place for x in result.unconfirmed]
-        self.unconfirmed_kept = sorted(places)[:_UNCONFIRMED_KEPT]
+        checks = self.unconfirmed_kept + [x.check for x in result.unconfirmed]
+        self.unconfirmed_kept = sorted(checks)[:_UNCONFIRMED_KEPT]
         for sighting in result.sightings:
             self.grouping.add(sighting)

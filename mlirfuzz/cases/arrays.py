@@ -5,7 +5,7 @@ from collections.abc import Callable
 from math import prod
 from pathlib import Path
 from tokenize import TokenError
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 
@@ -21,24 +21,28 @@ MOST_INPUT_ELEMENTS = 1 << 28
 _TYPED = re.compile(r"\s*((?:\d+x)*)(?:[su](?=i))?([a-z]\w+)\s*(?:=(.*))?", re.S)
 
 
-def save_array(path: Path, array: Array) -> None:
+def save_array(file: Path | BinaryIO, array: Array) -> None:
     """Types that `.npy` cannot name are stored as their raw bits, one element to an integer."""
     named = array.dtype.kind in "bif" and array.dtype.type.__module__ == "numpy"
-    np.save(path, array if named else array.view(f"u{array.itemsize}"))
+    np.save(file, array if named else array.view(f"u{array.itemsize}"))
 
 
 def load_array(path: Path, dtype: DType | None) -> Array:
     """A `.npy` file as `dtype`, which the IR decides. It must hold that type or its raw bits."""
-    array = _map_npy(path)
+    return as_dtype(_map_npy(path), dtype, str(path))
+
+
+def as_dtype(array: Array, dtype: DType | None, name: str) -> Array:
+    """A copy of the array called `name`, in C order and of the type that the IR has."""
     array = np.array(array, array.dtype.newbyteorder("="), order="C")
     if dtype is None:  # Integers are signless in IREE.
         signless = array.view(f"i{array.itemsize}") if array.dtype.kind == "u" else array
         if not any(signless.dtype == known.numpy for known in DType):
-            raise UserError(f"{path} holds {array.dtype}, which is no type of IREE's")
+            raise UserError(f"{name} holds {array.dtype}, which is no type of IREE's")
         return signless
     raw = array.dtype.kind in "uV" and (not dtype.is_float or dtype.numpy.isbuiltin != 1)
     if array.dtype != dtype.numpy and not (raw and array.itemsize == dtype.numpy.itemsize):
-        raise UserError(f"{path} holds {array.dtype}, but the function has {dtype} there")
+        raise UserError(f"{name} holds {array.dtype}, but the function has {dtype} there")
     return array.view(dtype.numpy)
 
 

@@ -1,22 +1,28 @@
-"""A `Case`: IR and inputs, with a program and expected values where there are any."""
+"""The kinds of case: IR to compile, the inputs to run it on, and what it ought to return."""
 
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle, zip_longest
-from math import prod
 from random import Random
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from mlirfuzz.generate.data import Style, draw_inputs
-from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.oracle.exactness import EXACT, Exactness
+from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import side_by_side
-from mlirfuzz.program.model import Extents, Program, Structured, Type
+from mlirfuzz.program.model import Extents, Program, Type
 from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import extents_of
+
+Reference: TypeAlias = Callable[[Exactness], Sequence[Expected]]
+"""Gives the expected results, with the bounds for a device of that exactness."""
 
 
 class Judge(StrEnum):
@@ -29,95 +35,153 @@ class Judge(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """One set of inputs. `computed` says that `expected` is the oracle's, and was not given."""
+class InputSet:
+    """The inputs of one call, and the reference for its results."""
 
     inputs: Sequence[Array]
-    expected: Sequence[Expected]
-    computed: bool = True
+    reference: Reference
+    _computed: dict[Exactness, Sequence[Expected]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @classmethod
-    def of(cls, program: Program, inputs: Sequence[Array]) -> "Run":
-        return cls(inputs, evaluate(program, inputs))
+    def of(
+        cls, program: Program, inputs: Sequence[Array], expected: Sequence[Expected] | None = None
+    ) -> Self:
+        """Judged by the oracle. `expected` spares evaluating it again for an exact device."""
+        input_set = cls(inputs, partial(evaluate, program, inputs))
+        input_set._computed[EXACT] = evaluate(program, inputs) if expected is None else expected
+        return input_set
+
+    def expected(self, exactness: Exactness = EXACT) -> Sequence[Expected]:
+        if exactness not in self._computed:
+            self._computed[exactness] = self.reference(exactness)
+        return self._computed[exactness]
 
     @cached_property
     def finite(self) -> bool:
-        arrays = [*self.inputs, *(result.value for result in self.expected)]
+        arrays = [*self.inputs, *(result.value for result in self.expected())]
         return all(np.isfinite(x).all() for x in arrays if DType.of(x).is_float)
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    """A user's `source` is compiled as it is. Without one, the program is rendered.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Case(ABC):
+    """A case with no input sets is only compiled. `notes` tell the user what its judge is worth."""
 
-    A case with no runs is only compiled. `scalars` marks the arguments that are no tensors, where
-    there is no program to say so. `parses` is what the installed MLIR makes of the source.
-    `notes` tell the user what the judge is worth.
-    """
-
-    program: Program | None
-    runs: tuple[Run, ...]
-    source: bytes | None = None
+    input_sets: tuple[InputSet, ...] = ()
     function: str = "main"
-    scalars: tuple[bool, ...] = ()
-    parses: bool = True
     judge: Judge = Judge.NUMPY
     notes: tuple[str, ...] = ()
 
-    @property
-    def known_program(self) -> Program:
-        """The program of a case that must have one, as all those of a sweep do."""
-        assert self.program is not None
-        return self.program
+    @abstractmethod
+    def text(self, lacking: Container[str] = ()) -> bytes:
+        """The IR, for a compiler that is `lacking` some spellings."""
 
-    def text(self, lacking: Container[str]) -> bytes:
-        if self.source is not None:
-            return self.source
-        return render(self.known_program, lacking, self.function).encode()
+    @abstractmethod
+    def arguments(self, input_set: InputSet) -> list[Array | int | float]:
+        """The inputs as the function takes them."""
 
-    def only(self, run: int | None) -> "Case":
-        """The case with just one of its runs: the first, if `run` is `None`."""
-        return replace(self, runs=self.runs[run or 0 :][:1])
+    @abstractmethod
+    def result_types(self, input_set: InputSet) -> list[Type]:
+        """The static types of the results."""
 
-    def arguments(self, run: Run) -> list[Array | int | float]:
-        """The inputs as a function takes them."""
-        scalars = [x.scalar for x in self.program.input_types] if self.program else self.scalars
-        return [x.item() if scalar else x for x, scalar in zip_longest(run.inputs, scalars)]
+    @abstractmethod
+    def work(self, input_set: InputSet) -> int:
+        """About how many scalar operations a call stands for."""
 
-    def work(self, run: Run) -> int:
-        """The iterations of all loops or, without a program, the elements of all inputs."""
-        if self.program is None:
-            return sum(array.size for array in run.inputs)
-        extents = extents_of(self.program, (array.shape for array in run.inputs))
-        return sum(
-            self.program.iterations(node, extents)
-            if isinstance(node, Structured)
-            else prod(node.type.sized(extents))
-            for node in self.program.nodes
+    def only(self, number: int | None) -> Self:
+        """The case with just one of its input sets: the first, if `number` is `None`."""
+        return replace(self, input_sets=self.input_sets[number or 0 :][:1])
+
+
+@dataclass(frozen=True, eq=False)
+class ProgramCase(Case):
+    """A case whose meaning a `Program` holds, so that every shrink pass applies to it."""
+
+    program: Program
+
+    def arguments(self, input_set: InputSet) -> list[Array | int | float]:
+        return _arguments(input_set, [type_.scalar for type_ in self.program.input_types])
+
+    def result_types(self, input_set: InputSet) -> list[Type]:
+        pairs = zip(input_set.expected(), self.program.result_types, strict=True)
+        return [Type(x.value.shape, DType.of(x.value), declared.scalar) for x, declared in pairs]
+
+    def work(self, input_set: InputSet) -> int:
+        return self.program.work(extents_of(self.program, (x.shape for x in input_set.inputs)))
+
+
+@dataclass(frozen=True, eq=False)
+class GeneratedCase(ProgramCase):
+    """Its text is rendered for each compiler, and so it can share a module with other cases."""
+
+    def text(self, lacking: Container[str] = ()) -> bytes:
+        return render(self.program, lacking, self.function).encode()
+
+
+@dataclass(frozen=True, eq=False)
+class ReadableCase(ProgramCase):
+    """A user's IR, which is compiled as it is written, and the program that was read from it."""
+
+    source: bytes
+
+    def text(self, lacking: Container[str] = ()) -> bytes:
+        return self.source
+
+    def rendered(self) -> GeneratedCase:
+        """The same program in our own spelling."""
+        return GeneratedCase(
+            self.program, input_sets=self.input_sets, function=self.function, judge=self.judge
         )
 
-    def result_types(self, run: Run) -> list[Type]:
-        declared = self.program.result_types if self.program else None
-        return [
-            Type(x.value.shape, DType.of(x.value), bool(declared and declared[number].scalar))
-            for number, x in enumerate(run.expected)
-        ]
+
+@dataclass(frozen=True, eq=False)
+class OpaqueCase(Case):
+    """IR that no `Program` holds.
+
+    `scalars` marks the arguments that are not tensors. `parses` says whether the installed MLIR
+    accepts the source.
+    """
+
+    source: bytes
+    scalars: tuple[bool, ...] = ()
+    parses: bool = True
+
+    def text(self, lacking: Container[str] = ()) -> bytes:
+        return self.source
+
+    def arguments(self, input_set: InputSet) -> list[Array | int | float]:
+        return _arguments(input_set, self.scalars)
+
+    def result_types(self, input_set: InputSet) -> list[Type]:
+        return [Type(x.value.shape, DType.of(x.value)) for x in input_set.expected()]
+
+    def work(self, input_set: InputSet) -> int:
+        return sum(array.size for array in input_set.inputs)
 
 
-def joined(cases: Sequence[Case]) -> Case:
-    """The case that these make when they share a function."""
-    if len(cases) == 1:
-        return cases[0]
-    runs = []
-    for turn in range(max(len(case.runs) for case in cases)):
-        parts = [case.runs[turn % len(case.runs)] for case in cases]
-        inputs = [x for part in parts for x in part.inputs]
-        expected = [x for part in parts for x in part.expected]
-        runs.append(Run(inputs, expected, all(part.computed for part in parts)))
-    return Case(side_by_side(case.known_program for case in cases), tuple(runs))
-
-
-def draw_case(rng: Random, program: Program, extents: Sequence[Extents]) -> Case:
-    """A case of `program` with a run for each of `extents`, in the styles of input by turns."""
+def draw_case(rng: Random, program: Program, extents: Sequence[Extents]) -> GeneratedCase:
+    """A case of `program` with an input set for each of `extents`, in each style by turns."""
     styles = zip(extents, cycle(Style), strict=False)
-    return Case(program, tuple(Run(*draw_inputs(rng, program, *pair)) for pair in styles))
+    input_sets = [InputSet.of(program, *draw_inputs(rng, program, *pair)) for pair in styles]
+    return GeneratedCase(program, input_sets=tuple(input_sets))
+
+
+def joined(cases: Sequence[ProgramCase]) -> GeneratedCase:
+    """The case that these make when they share a function."""
+    input_sets = [
+        _joined_inputs([case.input_sets[turn % len(case.input_sets)] for case in cases])
+        for turn in range(max(len(case.input_sets) for case in cases))
+    ]
+    return GeneratedCase(side_by_side(case.program for case in cases), input_sets=tuple(input_sets))
+
+
+def _joined_inputs(parts: Sequence[InputSet]) -> InputSet:
+    def reference(exactness: Exactness) -> list[Expected]:
+        return [result for part in parts for result in part.expected(exactness)]
+
+    return InputSet([array for part in parts for array in part.inputs], reference)
+
+
+def _arguments(input_set: InputSet, scalars: Sequence[bool]) -> list[Array | int | float]:
+    return [x.item() if scalar else x for x, scalar in zip_longest(input_set.inputs, scalars)]

@@ -1,134 +1,142 @@
-"""Case folders, which findings and corpus entries both are."""
+"""Writing case folders, which findings and corpus entries both are."""
 
-import re
+import io
+import itertools
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias
 
-import msgspec
-import numpy as np
-
+from mlirfuzz.cases import record
 from mlirfuzz.cases.arrays import save_array
-from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.case import Case, InputSet
+from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.header import without_header, write_header
 from mlirfuzz.cases.outcome import Outcome, Verdict
-from mlirfuzz.check.checker import Checker
+from mlirfuzz.cases.script import HARDWARE_RADIUS, hardware_bounds, repro_script
 from mlirfuzz.errors import UserError
-from mlirfuzz.program.dtypes import DType
-from mlirfuzz.program.templates import TEMPLATES
-from mlirfuzz.targets import buffers
+from mlirfuzz.oracle.exactness import EXACT
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.cache import staged
 from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.probe import lacking_spellings
 
-FORMAT = 1
+CaseFiles: TypeAlias = Mapping[str, bytes]
+"""A case folder in memory: the contents of each file, by its name."""
+
+SCRIPT = "repro.sh"
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """`case.json`. `verdicts` has what each release is known to do with the case."""
-
-    format: int
-    target: str
-    flags: Flags
-    verdict: Verdict
-    summary: str
-    signature: str = ""
-    emulated: bool = False
-    source: str = ""
-    verdicts: dict[str, Verdict] = {}
-
-
-class _Versioned(msgspec.Struct):
-    format: int
+def new_folder(wanted: Path | None, default_name: str) -> Path:
+    """An empty folder: the one wanted, or else a new one named after `default_name`."""
+    if wanted is None:
+        for suffix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
+            with suppress(FileExistsError):
+                (folder := Path(default_name + suffix)).mkdir(parents=True)
+                return folder
+    assert wanted is not None
+    if wanted.exists() and (not wanted.is_dir() or any(wanted.iterdir())):
+        raise UserError(f"{wanted} already exists and is not empty; choose another --out")
+    wanted.mkdir(parents=True, exist_ok=True)
+    return wanted
 
 
-def read_record(folder: Path) -> Record:
-    path = folder / "case.json"
-    text = path.read_text("utf-8-sig", errors="replace")
-    try:
-        if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            raise UserError(f"{path} has format {version}, which needs a newer mlirfuzz")
-        return msgspec.json.decode(text, type=Record)
-    except msgspec.DecodeError as error:
-        raise UserError(f"{path}: {error}") from error
+def write_folder(folder: Path, setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> None:
+    """Save the case with the input set that `outcome` is about."""
+    save_folder(folder, case_files(setup, case, flags, outcome))
 
 
-def write_record(folder: Path, record: Record) -> None:
-    with staged(folder / "case.json") as path:
-        path.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
-
-
-def write_folder(
-    folder: Path, checker: Checker, case: Case, flags: Flags, outcome: Outcome
-) -> None:
-    """Write the run of `case` that `outcome` is about. The folder appears whole or not at all."""
-    text, case = case_text(checker, case, flags, outcome), case.only(outcome.run)
-    record = Record(
-        format=FORMAT,
-        target=checker.target.name,
-        flags=checker.all_flags(flags),
-        verdict=outcome.verdict,
-        summary=outcome.message,
-        signature=outcome.signature,
-        emulated=outcome.emulated,
-        verdicts={checker.iree.release: outcome.verdict} if checker.iree.release else {},
-    )
+def save_folder(folder: Path, files: CaseFiles) -> None:
+    """The folder appears whole or not at all."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with staged(folder) as partial:
-        partial.mkdir()
-        write_record(partial, record)
-        (partial / "case.mlir").write_bytes(text)
-        for run in case.runs:
-            for number, array in enumerate(run.inputs):
-                save_array(partial / f"input_{number}.npy", array)
-            for number, expected in enumerate(run.expected):
-                save_array(partial / f"expected_{number}.npy", expected.value)
-                if expected.radius is not None:
-                    np.save(partial / f"radius_{number}.npy", expected.radius)
-        for number, array in enumerate(outcome.got):
-            save_array(partial / f"got_{number}.npy", array)
-        if outcome.log:
-            (partial / "log.txt").write_text(outcome.log, "utf-8")
-        (partial / "repro.sh").write_text(_script(checker, case, flags, outcome), "utf-8")
-        (partial / "repro.sh").chmod(0o755)
+        write_files(partial, files)
 
 
-def case_text(checker: Checker, case: Case, flags: Flags, outcome: Outcome) -> bytes:
-    """`case.mlir`: the IR under a header with the inputs of the run that `outcome` is about."""
-    text = case.text(lacking_spellings(checker.iree))
+def write_files(folder: Path, files: CaseFiles) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, data in files.items():
+        (folder / Path(name).name).write_bytes(data)
+    if SCRIPT in files:
+        (folder / SCRIPT).chmod(0o755)
+
+
+def read_files(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def case_files(
+    setup: Setup,
+    case: Case,
+    flags: Flags,
+    outcome: Outcome,
+    *,
+    cures: tuple[str, ...] | None = None,
+    guilty_pass: str = "",
+) -> CaseFiles:
+    saved_flags, files = gather_flag_files(setup.all_flags(flags))
+    files["case.mlir"] = case_text(setup, case, flags, outcome)
+    files[record.FILE_NAME] = record.record_text(
+        record.Record(
+            format=record.FORMAT,
+            target=setup.target.name,
+            flags=saved_flags,
+            verdict=outcome.verdict,
+            summary=outcome.message,
+            signature=outcome.signature,
+            emulated=outcome.emulated,
+            cures=cures,
+            guilty_pass=guilty_pass,
+            verdicts={setup.iree.release: outcome.verdict} if setup.iree.release else {},
+        )
+    )
+    for input_set in case.only(outcome.input_set).input_sets:
+        files |= _value_files(setup, input_set, flags)
+    files |= _numbered("got", outcome.got)
+    if outcome.log:
+        files["log.txt"] = outcome.log.encode(errors="replace")
+    if outcome.verdict is not Verdict.PASS:
+        files |= script_files(setup, case, flags, outcome)
+    return files
+
+
+def script_files(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> CaseFiles:
+    """`repro.sh`, and the radii that it needs beyond those of the device that judged the case."""
+    case = case.only(outcome.input_set)
+    bounds = hardware_bounds(setup, case, flags) or ()
+    script = repro_script(setup, case, flags, outcome).encode(errors="replace")
+    return {SCRIPT: script, **_numbered(HARDWARE_RADIUS, (x.radius for x in bounds))}
+
+
+def case_text(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> bytes:
+    """`case.mlir`: the IR, under a header with the input set that `outcome` is about."""
+    text = case.text(lacking_spellings(setup.iree))
     if text.startswith(b"ML\xefR"):  # Bytecode has no comments.
         return text
-    summary = f"{outcome.verdict}{' (emulated)' * outcome.emulated}"
-    summary += f" on IREE {checker.iree.release}" if checker.iree.release else ""
+    summary = f"{outcome.verdict} (emulated)" if outcome.emulated else str(outcome.verdict)
+    summary += f" on IREE {setup.iree.release}" if setup.iree.release else ""
     summary += f": {outcome.message}" if outcome.message else ""
-    inputs = [array for run in case.only(outcome.run).runs for array in run.inputs]
-    all_flags = checker.all_flags(flags)
-    header = write_header(summary, checker.target.name, all_flags, case.function, inputs)
+    inputs = [array for x in case.only(outcome.input_set).input_sets for array in x.inputs]
+    saved_flags, files = gather_flag_files(setup.all_flags(flags))
+    header = write_header(summary, setup.target.name, saved_flags, case.function, inputs, files)
     return header + without_header(text)
 
 
-def _script(checker: Checker, case: Case, flags: Flags, outcome: Outcome) -> str:
-    devices = checker.devices(flags)
-    device = devices[0] if isinstance(devices, tuple) else None
-    run = case.runs[0] if case.runs else None
-    # The longest part of the compiler's message that has no numbers, types or names in it.
-    words = re.split(
-        r"\S*[\d<>%@']\S*|: | in | from ", outcome.message.partition(": ")[2] or outcome.message
-    )
-    return TEMPLATES.get_template("repro.sh.j2").render(
-        outcome=outcome,
-        summary=" ".join(outcome.message.split()),
-        flags=checker.all_flags(flags),
-        function=case.function,
-        family=checker.target.family,
-        device=device,
-        device_flags=outcome.device or (device.tool_flags if device else []),
-        release=checker.iree.release,
-        timeout=round(checker.compiler.timeout),
-        telltale=max((x.strip() for x in words if x.strip() in outcome.log), key=len, default=""),
-        # A race that an emulator shows every time may be rare on hardware.
-        runs=200 if outcome.rate else 20 if outcome.emulated else 1,
-        arguments=[
-            x if isinstance(x, int | float) else buffers.shape_text(x)
-            for x in (case.arguments(run) if run else [])
-        ],
-        results=[DType.of(x.value) for x in run.expected] if run else None,
-    )
+def _value_files(setup: Setup, input_set: InputSet, flags: Flags) -> CaseFiles:
+    devices = setup.devices(flags)
+    expected = input_set.expected(devices[0].exactness if isinstance(devices, tuple) else EXACT)
+    return {
+        **_numbered("input", input_set.inputs),
+        **_numbered("expected", (result.value for result in expected)),
+        **_numbered("radius", (result.radius for result in expected)),
+    }
+
+
+def _numbered(stem: str, arrays: Iterable[Array | None]) -> CaseFiles:
+    files = {}
+    for number, array in enumerate(arrays):
+        if array is not None:
+            save_array(file := io.BytesIO(), array)
+            files[f"{stem}_{number}.npy"] = file.getvalue()
+    return files

@@ -1,9 +1,11 @@
 """The comment at the top of `case.mlir`, with which that file alone is a whole case."""
 
+import json
 import re
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from mlirfuzz.cases.arrays import format_array
 from mlirfuzz.errors import UserError
@@ -13,6 +15,8 @@ from mlirfuzz.toolchain.flags import Flags
 
 INLINE_ELEMENTS = 20_000
 """Inputs with more elements than this, all told, are only in the folder."""
+INLINE_FILE_BYTES = 1 << 16
+"""So is a file that a flag names, if it is larger than this or is not text."""
 
 _FIELD = re.compile(r"^[^\w\n]*//\s*mlirfuzz-(\w+):(.*)$", re.M)
 _RELEASE = re.compile(r"// mlirfuzz: [^:\n]* on IREE (\d+\.[\d.]+(?:rc\d+)?)")
@@ -23,7 +27,8 @@ _LINE = re.compile(rb"^// mlirfuzz[-:].*\n", re.M)
 class Header:
     """`inputs` are in the notation of `--input`. `inputs_apart` says that they were too large.
 
-    `seen_on` is the release on which the case was found.
+    `seen_on` is the release on which the case was found. `files` has the text of the files that
+    its flags name.
     """
 
     target: str | None = None
@@ -32,6 +37,7 @@ class Header:
     inputs: tuple[str, ...] = ()
     inputs_apart: bool = False
     seen_on: str | None = None
+    files: Mapping[str, str] = field(default_factory=dict)
 
     def flags_on(self, target: str) -> Flags:
         """Its flags are for its own target alone."""
@@ -39,14 +45,25 @@ class Header:
 
 
 def write_header(
-    summary: str, target: str, flags: Flags, function: str, inputs: Sequence[Array]
+    summary: str,
+    target: str,
+    flags: Flags,
+    function: str,
+    inputs: Sequence[Array],
+    files: Mapping[str, bytes],
 ) -> bytes:
     inline = sum(array.size for array in inputs) <= INLINE_ELEMENTS
+    texts = {}
+    for name, data in files.items():
+        with suppress(UnicodeDecodeError):
+            if len(data) <= INLINE_FILE_BYTES:
+                texts[name] = json.dumps(data.decode())
     text = TEMPLATES.get_template("header.mlir.j2").render(
         summary=" ".join(summary.split()),
         target=target,
         flags=shlex.join(flag.replace("\n", " ") for flag in flags),
         function=function,
+        files=texts,
         inputs=list(map(format_array, inputs)) if inline else None,
     )
     return text.encode()
@@ -63,7 +80,17 @@ def read_header(source: bytes) -> Header:
     inputs = tuple(value for key, value in fields if key == "input")
     function, release = single.get("function"), _RELEASE.search(text)
     seen_on = release[1] if release else None
-    return Header(single.get("target"), flags, function, inputs, "inputs" in single, seen_on)
+    files = dict(_inline_file(value) for key, value in fields if key == "file")
+    return Header(single.get("target"), flags, function, inputs, "inputs" in single, seen_on, files)
+
+
+def _inline_file(line: str) -> tuple[str, str]:
+    """A name, and then the file's text as a JSON string."""
+    name, _, quoted = line.partition(" ")
+    try:
+        return name, str(json.loads(quoted))
+    except ValueError as error:
+        raise UserError(f"the mlirfuzz-file line of {name} cannot be read: {error}") from error
 
 
 def without_header(source: bytes) -> bytes:

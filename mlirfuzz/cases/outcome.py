@@ -1,11 +1,13 @@
 """What came of one case under one list of flags."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from mlirfuzz.cases.case import Case
 from mlirfuzz.oracle.compare import Difference
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.toolchain.diagnostics import generalize
+from mlirfuzz.toolchain.flags import Flags
 
 
 class Verdict(StrEnum):
@@ -18,17 +20,29 @@ class Verdict(StrEnum):
     COMPILE_CRASH = "compile-crash"
     COMPILE_ERROR = "compile-error"
     TIMEOUT = "timeout"
+    INCONCLUSIVE = "inconclusive"
     PASS = "pass"
     UNSUPPORTED = "unsupported"
     COMPILED = "compiled"
 
     @property
     def is_bug(self) -> bool:
-        return self not in (Verdict.PASS, Verdict.UNSUPPORTED, Verdict.COMPILED)
+        return not self.ran_cleanly and self not in (Verdict.UNSUPPORTED, Verdict.COMPILED)
 
     @property
     def is_judged(self) -> bool:
         return self is Verdict.PASS or self.is_bug
+
+    @property
+    def ran_cleanly(self) -> bool:
+        """Whether it ran and showed no fault, however much of its result could be judged."""
+        return self in (Verdict.PASS, Verdict.INCONCLUSIVE)
+
+    @property
+    def is_judged_run(self) -> bool:
+        """Whether it proves that code was executed and judged. A timeout may be the compiler's."""
+        in_compiler = Verdict.COMPILE_CRASH, Verdict.COMPILE_ERROR, Verdict.TIMEOUT
+        return self.is_judged and self not in in_compiler
 
     @property
     def is_wrong_result(self) -> bool:
@@ -46,42 +60,57 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`signature` is what stays the same of `message` from one case of a bug to the next.
-
-    `run` numbers the input set that failed, and is `None` if the compiler did. `device` is what
-    selects, in `iree-run-module`, the device on which it failed. `rate` is the share of repeated
-    runs in which a flaky case was wrong. `rounded` says that a pass was not the reference exactly.
-    `got` has the results of a run that was wrong.
-    `guarded` says that guard pages show an access outside a buffer, and `later_call` that a
-    module's first call is right. `seconds` is the case's share of the time that a batch took.
-    """
-
     verdict: Verdict
     message: str = ""
     signature: str = ""
+    """What stays the same of `message` from one case of a bug to the next."""
     log: str = ""
-    run: int | None = None
-    device: tuple[str, ...] = ()
-    difference: Difference | None = None
-    rate: float | None = None
-    emulated: bool = False
     failing_pass: str = ""
-    rounded: bool = False
+    """The compiler pass that reported the failure."""
+    refused: bool = False
+    """The verdict is `unsupported` on the compiler's own word, which a regression can bring too."""
+
+    input_set: int | None = None
+    """The number of the input set that failed. It is `None` if the compiler did."""
+    device: tuple[str, ...] = ()
+    """The flags of `iree-run-module` that select the device on which it failed."""
+    emulated: bool = False
+    difference: Difference | None = None
     got: tuple[Array, ...] = field(default=(), compare=False, repr=False)
+    """The results of a call that was wrong."""
+    judged: float | None = None
+    """The share of result elements in which a fault could have shown, if it ran."""
+    rounded: bool = False
+    """A pass that was not the reference exactly."""
+
+    rate: float | None = None
+    """The share of repeated calls in which a flaky case failed."""
     guarded: bool = False
+    """Guard pages show an access outside a buffer."""
     later_call: bool = False
+    """The first call of a newly loaded module is right."""
+    hidden_from_tools: bool = False
+    """`iree-run-module` does not show the failure, so a `repro.sh` cannot vouch for a fix."""
     seconds: float = field(default=0, compare=False)
+    """The case's share of the time that its batch took."""
 
     def __post_init__(self) -> None:
-        # One that was stored may have details that are no longer held to tell bugs apart.
+        # A stored signature may have details that no longer tell bugs apart.
         object.__setattr__(self, "signature", generalize(self.signature))
 
     @property
     def failed_to_compile(self) -> bool:
-        return self.verdict.is_bug and self.run is None
+        return self.verdict.is_bug and self.input_set is None
 
-    def same_failure(self, other: "Outcome") -> bool:
-        """Wrong results have no signature, so for them this says only that both are wrong."""
-        if self.verdict.is_wrong_result:
-            return other.verdict.is_wrong_result
-        return (self.verdict, self.signature) == (other.verdict, other.signature)
+    def as_regression(self) -> "Outcome":
+        """For a case that another IREE gets right: a refusal to compile it is then an error."""
+        return replace(self, verdict=Verdict.COMPILE_ERROR) if self.refused else self
+
+
+@dataclass(frozen=True)
+class Failing:
+    """A case, the flags beyond the target's own with which it fails, and how it fails."""
+
+    case: Case
+    flags: Flags
+    outcome: Outcome

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from mlirfuzz.cases.case import Case, Judge, draw_case
-from mlirfuzz.cases.load import Given, load_case
-from mlirfuzz.check.module_sizes import CASES_PER_MODULE
+from mlirfuzz.cases.case import Judge, ProgramCase, draw_case
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems
 from mlirfuzz.generate.menu import Menu, select
@@ -44,7 +44,7 @@ def open_menu(
     return menu
 
 
-def supply_case(rng: Random, menu: Menu, index: int, iree: Iree) -> Case:
+def supply_case(rng: Random, menu: Menu, index: int, iree: Iree) -> ProgramCase:
     """Case number `index`. The user's shapes or templates take turns."""
     if names := case_templates(menu.templates):
         return _from_template(rng, menu, names[index % len(names)], iree)
@@ -62,7 +62,7 @@ def supply_program(rng: Random, menu: Menu, index: int, iree: Iree) -> Program:
 def cases_at_once(menu: Menu) -> int:
     """How many cases one worker may hold in memory together."""
     largest = max((problem.elements for problem in menu.problems), default=1)
-    return max(1, min(CASES_PER_MODULE, _ELEMENTS_AT_ONCE // largest))
+    return max(1, _ELEMENTS_AT_ONCE // largest)
 
 
 def usual_count(menu: Menu) -> int | None:
@@ -70,15 +70,15 @@ def usual_count(menu: Menu) -> int | None:
     return _CASES_PER_SHAPE * len(menu.problems) or None
 
 
-def _from_template(rng: Random, menu: Menu, name: str, iree: Iree) -> Case:
+def _from_template(rng: Random, menu: Menu, name: str, iree: Iree) -> ProgramCase:
     text = expand(rng, menu, name)
     with scratch() as folder:
         (folder / "drawn.mlir").write_text(text, "utf-8")
         try:
-            case, _ = load_case(folder / "drawn.mlir", Given(iree=iree))
+            case = open_case(folder / "drawn.mlir", CaseOptions(iree=iree)).case
         except UserError as error:
             reason = str(error).replace(f"{folder}/", "")
             raise UserError(f"template {name} gave IR that cannot be used: {reason}") from error
-    if case.judge is not Judge.NUMPY:
+    if not isinstance(case, ProgramCase) or case.judge is not Judge.NUMPY:
         raise UserError(f"template {name} gave IR that cannot be used: {case.notes[0]}")
     return case

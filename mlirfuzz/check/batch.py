@@ -8,25 +8,24 @@ that differ only in LLVM's own options also share all the work that precedes LLV
 import re
 import time
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import TypeAlias
 
-from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase
 from mlirfuzz.check.module_sizes import ModuleSizes, split
 from mlirfuzz.program.render import render_together
 from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_rest, compile_source
 from mlirfuzz.toolchain.diagnostics import Cause, Failure
-from mlirfuzz.toolchain.flags import Flags, override, without_llvm_options
+from mlirfuzz.toolchain.flags import CompleteFlags, Flags, override, without_llvm_options
 from mlirfuzz.toolchain.probe import lacking_spellings
 from mlirfuzz.toolchain.releases import Iree
 
 # The cases of a function, and those of each function of a module.
-_Group: TypeAlias = tuple[Case, ...]
+_Group: TypeAlias = tuple[GeneratedCase, ...]
 _Layout: TypeAlias = tuple[_Group, ...]
-Functions: TypeAlias = dict[str, _Group]
 
 # More saves little, and a fault at run time makes all of a function's cases compile again.
 CASES_PER_FUNCTION = 8
@@ -45,7 +44,7 @@ class Module:
     """
 
     binary: bytes
-    functions: Functions
+    functions: Mapping[str, tuple[Case, ...]]
     seconds: float
 
 
@@ -57,55 +56,73 @@ class Rejected:
     failure: Failure
 
 
+@dataclass(frozen=True)
+class RejectedModule:
+    """Cases that compile apart and not together. `whole` has the module's text as a case."""
+
+    cases: tuple[Case, ...]
+    whole: Rejected
+
+
+Built: TypeAlias = Module | Rejected | RejectedModule
+
+
+class CompileCache:
+    """What one job reuses between its compiles, which will be under `flag_lists`."""
+
+    def __init__(self, flag_lists: Iterable[CompleteFlags] = ()) -> None:
+        counts = Counter(map(without_llvm_options, flag_lists))
+        # For the flags before LLVM that several lists share, the modules lowered under them.
+        self.lowered: dict[Flags, dict[_Layout, bytes]] = {
+            flags: {} for flags, count in counts.items() if count > 1
+        }
+        # Confirming and shrinking come back to the same few sources.
+        self.compile_source = lru_cache(maxsize=8)(compile_source)
+
+
 class Compiler:
+    """It learns the best size of a module, which changes its speed and never its results."""
+
     def __init__(self, iree: Iree, timeout: float) -> None:
         self.iree = iree
         self.timeout = timeout
         self._sizes = ModuleSizes()
-        # For flags that several compiles share, the modules that have been lowered under them.
-        self._lowered: dict[Flags, dict[_Layout, bytes]] = {}
         # Whether this compiler can finish a lowered module, once that is known. Old ones cannot for
         # every target.
         self._resumes: bool | None = None
-        # Confirming and shrinking come back to the same few sources.
-        self._compile_alone = lru_cache(maxsize=8)(compile_source)
 
-    def expect(self, flag_lists: Iterable[Flags]) -> None:
-        """Announce the flags under which the same cases are about to be compiled."""
-        counts = Counter(map(without_llvm_options, flag_lists))
-        self._lowered = {flags: {} for flags, count in counts.items() if count > 1}
-
-    def forget(self) -> None:
-        """Compile anew from here on, as a compiler that varies from run to run needs."""
-        self._compile_alone.cache_clear()
-
-    def alone(self, case: Case, flags: Flags) -> Module | Rejected:
-        source = case.text(lacking_spellings(self.iree) if case.source is None else ())
+    def alone(
+        self, case: Case, flags: CompleteFlags, cache: CompileCache | None = None
+    ) -> Module | Rejected:
+        source = case.text(lacking_spellings(self.iree) if isinstance(case, GeneratedCase) else ())
         started = time.monotonic()
-        output = self._compile_alone(self.iree, source, flags, self.timeout)
+        output = (cache or CompileCache()).compile_source(self.iree, source, flags, self.timeout)
         if isinstance(output, Failure):
             return Rejected(case, output)
         return Module(output, {case.function: (case,)}, time.monotonic() - started)
 
     def together(
-        self, cases: Sequence[Case], flags: Flags, per_function: int = CASES_PER_FUNCTION
-    ) -> Iterator[Module | Rejected]:
-        """Modules and rejections that account for every case once."""
-        yield from (self.alone(case, flags) for case in cases if case.source is not None)
-        left = [case for case in cases if case.source is None]
-        for layout in list(self._lowered.get(without_llvm_options(flags), ())):
+        self,
+        cases: Sequence[Case],
+        flags: CompleteFlags,
+        per_function: int = CASES_PER_FUNCTION,
+        cache: CompileCache | None = None,
+    ) -> Iterator[Built]:
+        """Each case is in exactly one `Module` or `Rejected`."""
+        job = _Job(flags, per_function, cache or CompileCache())
+        left = [case for case in cases if isinstance(case, GeneratedCase)]
+        yield from (self.alone(x, flags, cache) for x in cases if not isinstance(x, GeneratedCase))
+        for layout in list(job.lowered or ()):
             if wanted := [x for x in layout if len(x) <= per_function and {*x} <= {*left}]:
                 left = [case for case in left if case not in chain(*wanted)]
-                yield from self._build(layout, flags, per_function, wanted)
+                yield from self._build(job, layout, wanted)
         for batch in self._sizes.batches(left, flags):
-            for built in self._build(split(batch, per_function), flags, per_function):
-                if isinstance(built, Rejected):
+            for built in self._build(job, split(batch, per_function)):
+                if isinstance(built, Rejected) and isinstance(built.case, GeneratedCase):
                     self._sizes.note_failure(built.case, flags, built.failure)
                 yield built
 
-    def _build(
-        self, layout: _Layout, flags: Flags, per_function: int, only: Container[_Group] = ()
-    ) -> Iterator[Module | Rejected]:
+    def _build(self, job: "_Job", layout: _Layout, only: Container[_Group] = ()) -> Iterator[Built]:
         """One module if it compiles, and otherwise what comes of its parts.
 
         With `only`, the other functions are compiled along but not accounted for.
@@ -114,29 +131,34 @@ class Compiler:
         wanted = {name: group for name, group in functions.items() if not only or group in only}
         batch = [*chain(*wanted.values())]
         if len(batch) == 1:
-            yield self.alone(batch[0], flags)
+            yield self.alone(batch[0], job.flags, job.cache)
             return
         source, owners = self._render(functions)
         started = time.monotonic()
-        output = self._compile(layout, source, flags)
+        output = self._compile(job, layout, source)
         if isinstance(output, bytes):
             yield Module(output, wanted, (time.monotonic() - started) / len(batch))
             return
         blamed = {owners[line - 1] for line in output.lines if line <= len(owners)} - {None}
-        blamed = blamed or set(self._suspects(output, functions, flags))
-        yield from (self.alone(case, flags) for case in batch if case in blamed)
+        blamed = blamed or set(self._suspects(job, output, functions))
+        parts: list[Built] = [self.alone(x, job.flags, job.cache) for x in batch if x in blamed]
         rest = [case for case in batch if case not in blamed]
         third = -(-len(batch) // 3) if len(batch) > _FEW_CASES else 1
         for part in split(rest, len(batch) if blamed else third):
-            yield from self._build(split(part, per_function), flags, per_function)
+            parts += self._build(job, split(part, job.per_function))
+        yield from parts
+        # The culprit may also be among the functions that were only compiled along.
+        if wanted == functions and not _account_for(parts, output, layout):
+            whole = Rejected(OpaqueCase(source, function=next(iter(functions))), output)
+            yield RejectedModule(tuple(batch), whole)
 
-    def _compile(self, layout: _Layout, source: bytes, flags: Flags) -> bytes | Failure:
-        timeout = _MODULE_SECONDS + _SECONDS_PER_CASE * sum(map(len, layout))
-        early = without_llvm_options(flags)
-        if (lowered := self._lowered.get(early)) is None or self._resumes is False:
+    def _compile(self, job: "_Job", layout: _Layout, source: bytes) -> bytes | Failure:
+        flags, lowered, timeout = job.flags, job.lowered, _module_timeout(layout)
+        if lowered is None or self._resumes is False:
             return compile_source(self.iree, source, flags, timeout, stack=False)
+        before_llvm = override(without_llvm_options(flags), (BEFORE_LLVM,))
         text = lowered.get(layout) or compile_source(
-            self.iree, source, override(early, (BEFORE_LLVM,)), timeout, stack=False
+            self.iree, source, before_llvm, timeout, stack=False
         )
         if isinstance(text, Failure):
             return text
@@ -148,17 +170,20 @@ class Compiler:
             self._resumes = False if isinstance(output, bytes) else None
         return output
 
-    def _render(self, functions: Functions) -> tuple[bytes, list[Case | None]]:
+    def _render(self, functions: Mapping[str, _Group]) -> tuple[bytes, list[Case | None]]:
         """The source, and the case that each of its lines belongs to."""
-        source, owners = "", []
+        source = ""
+        owners: list[Case | None] = []
         for name, group in functions.items():
-            programs = [case.known_program for case in group]
+            programs = [case.program for case in group]
             text, numbers = render_together(programs, lacking_spellings(self.iree), name)
             source += text
             owners += [None if number is None else group[number] for number in numbers]
         return source.encode(), owners
 
-    def _suspects(self, failure: Failure, functions: Functions, flags: Flags) -> Iterable[Case]:
+    def _suspects(
+        self, job: "_Job", failure: Failure, functions: Mapping[str, _Group]
+    ) -> Iterable[Case]:
         """Where a failure names no line, the cases that may be the cause."""
         if failure.cause is Cause.TIMEOUT:  # Every part that had the slow case would be as slow.
             return chain(*functions.values())
@@ -167,5 +192,31 @@ class Compiler:
         if failure.cause is not Cause.ERROR or not failure.failing_pass:
             return group
         # Stopping before LLVM is far quicker, and is enough if an MLIR pass failed.
-        stopped = override(flags, (BEFORE_LLVM,))
+        stopped = CompleteFlags(override(job.flags, (BEFORE_LLVM,)))
         return (case for case in group if isinstance(self.alone(case, stopped), Rejected))
+
+
+@dataclass(frozen=True)
+class _Job:
+    """What stays the same while one list of cases is compiled."""
+
+    flags: CompleteFlags
+    per_function: int
+    cache: CompileCache
+
+    @property
+    def lowered(self) -> dict[_Layout, bytes] | None:
+        """The modules already lowered as far as LLVM, if other compiles will share them."""
+        return self.cache.lowered.get(without_llvm_options(self.flags))
+
+
+def _module_timeout(layout: _Layout) -> float:
+    return _MODULE_SECONDS + _SECONDS_PER_CASE * sum(map(len, layout))
+
+
+def _account_for(parts: Sequence[Built], failure: Failure, layout: _Layout) -> bool:
+    """Whether what came of a module's parts explains its failure: one failed, or they are slow."""
+    modules = [part for part in parts if isinstance(part, Module)]
+    seconds = sum(x.seconds * sum(map(len, x.functions.values())) for x in modules)
+    slow = failure.cause is Cause.TIMEOUT and seconds > _module_timeout(layout) / 2
+    return len(modules) < len(parts) or slow

@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import sqrt
 from typing import NamedTuple
 
-from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.case import GeneratedCase
 from mlirfuzz.generate.menu import STORAGE_TYPES
 from mlirfuzz.program.edit import extent_names
 from mlirfuzz.toolchain.diagnostics import Failure
@@ -37,7 +37,9 @@ class ModuleSizes:
         self._cases: Counter[_Kind] = Counter()
         self._failures: Counter[_Kind] = Counter()
 
-    def batches(self, cases: Sequence[Case], flags: Flags) -> Iterator[Sequence[Case]]:
+    def batches(
+        self, cases: Sequence[GeneratedCase], flags: Flags
+    ) -> Iterator[Sequence[GeneratedCase]]:
         """Each batch is sized by the failures noted so far, and the riskier cases are apart."""
         if flag_value(flags, "--compile-to"):
             yield from split(cases, CASES_PER_MODULE)
@@ -50,7 +52,7 @@ class ModuleSizes:
                 self._cases.update(dict.fromkeys(_kinds(risky, flags), len(batch)))
                 yield batch
 
-    def note_failure(self, case: Case, flags: Flags, failure: Failure) -> None:
+    def note_failure(self, case: GeneratedCase, flags: Flags, failure: Failure) -> None:
         if not failure.is_early and not flag_value(flags, "--compile-to"):
             self._failures.update(_kinds(_is_risky(case), flags))
 
@@ -61,7 +63,7 @@ class ModuleSizes:
         return min(round(sqrt(_FIXED_COST / rate)), CASES_PER_MODULE)
 
 
-def split(cases: Sequence[Case], most: int) -> tuple[tuple[Case, ...], ...]:
+def split(cases: Sequence[GeneratedCase], most: int) -> tuple[tuple[GeneratedCase, ...], ...]:
     """The fewest runs of at most `most` cases, as nearly equal as can be."""
     parts = -(-len(cases) // most)
     edges = [len(cases) * part // parts for part in range(parts)] + [len(cases)]
@@ -73,7 +75,7 @@ def _kinds(risky: bool, flags: Flags) -> tuple[_Kind, _Kind]:
     return _Kind(risky), _Kind(risky, without_llvm_options(flags))
 
 
-def _is_risky(case: Case) -> bool:
+def _is_risky(case: GeneratedCase) -> bool:
     """Dynamic shapes and emulated types fail late far more often than the rest."""
-    emulated_types = any(node.type.dtype in STORAGE_TYPES for node in case.known_program.nodes)
-    return emulated_types or bool(extent_names(case.known_program))
+    emulated_types = any(node.type.dtype in STORAGE_TYPES for node in case.program.all_nodes())
+    return emulated_types or bool(extent_names(case.program))

@@ -1,5 +1,6 @@
 """`mlirfuzz bisect-flags` and `mlirfuzz bisect-releases`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,46 +9,38 @@ import typer
 from mlirfuzz.bisect.flags import bisect_flags
 from mlirfuzz.bisect.llvm import LlvmPass
 from mlirfuzz.bisect.releases import Releases, bisect_releases, known_releases, newest_first
-from mlirfuzz.campaign.pool import cores
-from mlirfuzz.campaign.run_folder import new_folder
 from mlirfuzz.campaign.settings import words
-from mlirfuzz.cases.load import Given
+from mlirfuzz.cases.folder import new_folder
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Outcome
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
+from mlirfuzz.cli.case_options import CaseArgument, case_command, checking
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import bisect as report
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data
+from mlirfuzz.toolchain.pool import cores
 from mlirfuzz.toolchain.releases import find_iree, release_order
 
 # There are only a few dozen cures to try, and each job starts a runtime of its own.
 _MOST_JOBS = 8
 
 
+@case_command
 def flags_command(
-    context: typer.Context,
-    path: options.CaseArgument,
+    path: CaseArgument,
+    given: CaseOptions,
     out: Annotated[
         Path | None, typer.Option(help="A new folder for the code around an LLVM pass.")
     ] = None,
-    input: options.InputOption = None,
-    expected: options.ExpectedOption = None,
-    function: options.FunctionOption = None,
-    flagfile: options.FlagFileOption = None,
     jobs: options.JobsOption = None,
-    target: options.TargetOption = None,
-    iree: options.IreeOption = None,
-    device: options.DeviceOption = None,
-    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
     """Find the flags that a failure needs, the flags that cure it, and the pass at fault."""
-    extra = options.case_flags(context, flagfile)
-    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
     folder = out and new_folder(out, "")  # Refuse it before the work, not after.
     with (
-        options.opened(path, given, target, device) as (checker, case, flags),
+        checking(path, given) as (checker, case, flags),
         terminal.ERR.status("Checking") as status,
     ):
         found = bisect_flags(checker, case, flags, jobs or min(cores(), _MOST_JOBS), status.update)
@@ -71,36 +64,29 @@ def _save(llvm_pass: LlvmPass, folder: Path) -> list[Path]:
     return files
 
 
+@case_command
 def releases_command(
-    context: typer.Context,
-    path: options.CaseArgument,
+    path: CaseArgument,
+    given: CaseOptions,
     releases: Annotated[
         str | None,
         typer.Option(help="Releases or build folders, oldest first.", show_default="all stable"),
     ] = None,
-    input: options.InputOption = None,
-    expected: options.ExpectedOption = None,
-    function: options.FunctionOption = None,
-    flagfile: options.FlagFileOption = None,
-    target: options.TargetOption = None,
     iree: Annotated[
         str | None,
         typer.Option(help="A release on which it fails.", show_default="the newest found"),
     ] = None,
-    device: options.DeviceOption = None,
-    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
     """Find the release of IREE that broke a case, and the one that fixed it."""
-    extra = options.case_flags(context, flagfile)
-    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
-    case, chosen, flags, seen_on = options.loaded(path, given, target, device)
+    opened = open_case(path, replace(given, iree=find_iree(iree)))
+    case, seen_on = opened.case, opened.seen_on
     line = words(releases)
     if line and iree and iree not in line:
         raise UserError(f"--iree {iree} is not among --releases")
     line = line or _stable_and(iree or seen_on)
     hinted = [seen_on] if seen_on in line else []
-    checks = Releases(case, flags, chosen, timeout)
+    checks = Releases(case, opened.flags, opened.target, given.timeout)
     with terminal.ERR.status("Checking") as status:
 
         def check(release: str, start: str | None) -> Outcome:

@@ -1,50 +1,42 @@
 """`mlirfuzz check` and `mlirfuzz shrink`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mlirfuzz.campaign.run_folder import new_folder
 from mlirfuzz.campaign.settings import words
-from mlirfuzz.cases.folder import write_folder
-from mlirfuzz.cases.load import Given
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
+from mlirfuzz.cases.folder import new_folder, save_folder
+from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.cli import options
+from mlirfuzz.cli.case_options import CaseArgument, case_command, checking
 from mlirfuzz.errors import UserError
-from mlirfuzz.reduce.shrink import Failing, shrink
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data, outcome_data
 from mlirfuzz.report.targets import outcomes_data, print_outcomes
 from mlirfuzz.targets.registry import DEFAULT_TARGET
-from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.diagnose import diagnose_alone
 
 
+@case_command
 def check_command(
-    context: typer.Context,
-    path: options.CaseArgument,
-    input: options.InputOption = None,
-    expected: options.ExpectedOption = None,
-    function: options.FunctionOption = None,
-    flagfile: options.FlagFileOption = None,
+    path: CaseArgument,
+    given: CaseOptions,
     target: Annotated[
         list[str] | None,
         typer.Option(help="llvm-cpu, gfx1100, ... Repeatable.", show_default=DEFAULT_TARGET),
     ] = None,
-    iree: options.IreeOption = None,
-    device: options.DeviceOption = None,
-    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
     """Compile and run one case, and judge its result."""
-    extra = options.case_flags(context, flagfile)
-    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
     names: list[str | None] = [*dict.fromkeys(words(target))] or [None]
-    if device and len(names) > 1:
+    if given.device and len(names) > 1:
         raise UserError("--device names a device of one target, and there are several")
     outcomes = {}
     for name in names:
-        with options.opened(path, given, name, device) as (checker, case, flags):
+        with checking(path, replace(given, target=name)) as (checker, case, flags):
             outcomes[checker.target.name] = outcome = checker.confirm(case, flags)
     if json:
         options.print_json(outcomes_data(outcomes) | judge_data(case))
@@ -54,40 +46,36 @@ def check_command(
     else:
         terminal.print_outcome(outcome, case)
     verdicts = [outcome.verdict for outcome in outcomes.values()]
-    options.finish(verdicts, wrong=any(verdict.is_bug for verdict in verdicts))
+    # A pass on one target does not make up for a result that was not judged on another.
+    unjudged = [verdict for verdict in verdicts if verdict is Verdict.INCONCLUSIVE]
+    options.finish(unjudged or verdicts, wrong=any(verdict.is_bug for verdict in verdicts))
 
 
+@case_command
 def shrink_command(
-    context: typer.Context,
-    path: options.CaseArgument,
+    path: CaseArgument,
+    given: CaseOptions,
     out: Annotated[Path | None, typer.Option(help="A new folder for the shrunk case.")] = None,
     time: Annotated[str, typer.Option(help="Settle for the smallest case by then.")] = "10m",
-    input: options.InputOption = None,
-    expected: options.ExpectedOption = None,
-    function: options.FunctionOption = None,
-    flagfile: options.FlagFileOption = None,
-    target: options.TargetOption = None,
-    iree: options.IreeOption = None,
-    device: options.DeviceOption = None,
-    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
     """Shrink a failing case to a small one that fails in the same way."""
-    seconds, extra = options.duration(time), options.case_flags(context, flagfile)
-    given = Given(function, input or (), expected or (), extra, find_iree(iree), timeout)
-    with options.opened(path, given, target, device) as (checker, case, flags):
-        outcome, folder = checker.confirm(case, flags), None
+    seconds, folder, unchanged = options.duration(time), None, ""
+    with checking(path, given) as (checker, case, flags):
+        outcome = checker.confirm(case, flags)
         if outcome.verdict.is_bug:
             folder = new_folder(out, f"{path.resolve().stem}-shrunk")
             with terminal.ERR.status("Shrinking"):
-                shrunk = shrink(checker, Failing(case, flags, outcome), seconds)
-            outcome = shrunk.outcome
-            write_folder(folder, checker, shrunk.case, shrunk.flags, outcome)
+                found = diagnose_alone(checker, Failing(case, flags, outcome), seconds)
+            outcome, unchanged = found.shrunk.outcome, found.shrunk.unchanged_because
+            save_folder(folder, found.files)
     if json:
-        options.print_json(
-            outcome_data(outcome) | judge_data(case) | {"path": folder and str(folder)}
-        )
+        saved = {"path": folder and str(folder), "shrunk": bool(folder) and not unchanged}
+        reason = {"unchanged_because": unchanged or None}
+        options.print_json(outcome_data(outcome) | judge_data(case) | saved | reason)
     else:
         terminal.print_outcome(outcome, case)
+        if unchanged:
+            terminal.OUT.print(f"Nothing shrank: {unchanged}.")
         terminal.OUT.print(f"Saved in {folder}" if folder else "There is nothing to shrink.")
     options.finish([outcome.verdict], wrong=outcome.verdict.is_bug)

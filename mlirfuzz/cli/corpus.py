@@ -1,19 +1,21 @@
-"""`mlirfuzz replay` and `mlirfuzz add`."""
+"""`mlirfuzz replay`, `mlirfuzz add` and `mlirfuzz refresh`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mlirfuzz.campaign.pool import cores
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import junit, terminal
 from mlirfuzz.report.data import replay_data
 from mlirfuzz.targets.registry import find_target
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
+from mlirfuzz.toolchain.pool import cores, local_pool
 from mlirfuzz.toolchain.releases import find_iree
-from mlirfuzz.triage.corpus import Change, add_entry, record_verdicts, replay
+from mlirfuzz.triage.corpus import add_entry, entries
+from mlirfuzz.triage.refresh import refresh_entry
+from mlirfuzz.triage.replay import Change, record_verdicts, replay
 
 
 def replay_command(
@@ -42,14 +44,18 @@ def replay_command(
         )
     if update and tools.release:
         record_verdicts(results, tools.release)
+    if junit_file:
+        junit.write_replay(junit_file, results)
     if json:
         options.print_json(replay_data(results))
     else:
         terminal.print_replay(results)
-    if junit_file:
-        junit.write_replay(junit_file, results)
     regressed = any(result.change is Change.REGRESSION for result in results)
-    options.finish((result.outcome.verdict for result in results), wrong=regressed)
+    verdicts = [result.outcome.verdict for result in results]
+    if not all(verdict.is_judged for verdict in verdicts):
+        # Known compile failures alone do not make up for entries that could not be run.
+        verdicts = [verdict for verdict in verdicts if verdict.is_judged_run]
+    options.finish(verdicts, wrong=regressed)
 
 
 def add_command(
@@ -59,3 +65,27 @@ def add_command(
 ) -> None:
     """Add a finding to a corpus."""
     terminal.OUT.print(f"Added {add_entry(finding, corpus, name)}")
+
+
+def refresh_command(
+    corpus: Annotated[Path, typer.Argument(metavar="DIR", help="A corpus, or one case folder.")],
+    jobs: options.JobsOption = None,
+    iree: Annotated[
+        str | None,
+        typer.Option(
+            help="A release or build that has the bugs.", show_default="each entry's newest"
+        ),
+    ] = None,
+    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
+) -> None:
+    """Rewrite each failing entry's repro.sh, and record the evidence that --known goes by."""
+    tools, left = find_iree(iree) if iree else None, 0
+    with local_pool(jobs or cores()) as pool, terminal.ERR.status("Refreshing"):
+        futures = {x: pool.submit(refresh_entry, x, tools, timeout) for x in entries(corpus)}
+        for path, future in futures.items():
+            if reason := future.result():
+                terminal.OUT.print(f"{path} is unchanged: {reason}")
+                left += 1
+    terminal.OUT.print(f"Refreshed {len(futures) - left} of {len(futures)} entries")
+    if left:
+        raise typer.Exit(2)

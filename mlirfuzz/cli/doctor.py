@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
 from mlirfuzz.cli import options
 from mlirfuzz.doctor import examine
 from mlirfuzz.report import terminal
 from mlirfuzz.report.targets import health_data, print_health
 from mlirfuzz.targets.registry import EXAMPLES, find_target
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 from mlirfuzz.toolchain.releases import find_iree
 
 

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT, Checker
+from mlirfuzz.check.checker import Checker
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import terminal
 from mlirfuzz.report.cross_check import cross_check_data, print_cross_check
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import find_iree
 from mlirfuzz.triage.cross_check import cross_check

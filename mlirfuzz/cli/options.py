@@ -3,23 +3,17 @@
 import math
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 import typer
 
-from mlirfuzz.cases.case import Case
-from mlirfuzz.cases.load import Given, load_case
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
-from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
-from mlirfuzz.targets.target import Target
+from mlirfuzz.targets.registry import DEFAULT_TARGET
 from mlirfuzz.toolchain.flags import Flags, join_values, override
-from mlirfuzz.toolchain.releases import find_iree
 
 
 def _positive(seconds: float) -> float:
@@ -28,9 +22,6 @@ def _positive(seconds: float) -> float:
     return seconds
 
 
-CaseArgument = Annotated[
-    Path, typer.Argument(metavar="CASE", help="A .mlir file or a case folder.")
-]
 TargetOption = Annotated[
     str | None, typer.Option("--target", help="llvm-cpu, gfx1100, ...", show_default=DEFAULT_TARGET)
 ]
@@ -50,19 +41,6 @@ JobsOption = Annotated[
 ]
 JunitOption = Annotated[
     Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML to this file.")
-]
-FunctionOption = Annotated[
-    str | None, typer.Option("--function", help="The function to call, if there are several.")
-]
-InputOption = Annotated[
-    list[str] | None,
-    typer.Option("--input", help="An argument: @x.npy, 4x4xf32=@x.bin or 4x4xf32=1. Repeatable."),
-]
-ExpectedOption = Annotated[
-    list[str] | None, typer.Option("--expected", help="A result, written as for --input.")
-]
-FlagFileOption = Annotated[
-    list[Path] | None, typer.Option("--flagfile", help="A file of flags for iree-compile.")
 ]
 FlagSetFileOption = Annotated[
     list[Path] | None, typer.Option("--flag-set-file", help="A TOML file of more flag sets.")
@@ -100,25 +78,6 @@ def _flags_in(file: Path) -> Flags:
         raise UserError(f"{file}: {error}") from error
 
 
-def loaded(
-    path: Path, given: Given, target: str | None, device: str | None
-) -> tuple[Case, Target, Flags, str | None]:
-    """A user's case, its target, its flags, and the release on which it says it was found."""
-    case, header = load_case(path, given)
-    chosen = find_target(target or header.target or DEFAULT_TARGET, device)
-    return case, chosen, override(header.flags_on(chosen.name), given.flags), header.seen_on
-
-
-@contextmanager
-def opened(
-    path: Path, given: Given, target: str | None, device: str | None
-) -> Iterator[tuple[Checker, Case, Flags]]:
-    """A user's case, a checker for it, and its flags beyond the target's own."""
-    case, chosen, flags, _ = loaded(path, given, target, device)
-    with Checker(given.iree or find_iree(), chosen, given.timeout) as checker:
-        yield checker, case, checker.adopt(flags)
-
-
 def print_json(data: dict[str, Any]) -> None:
     print(msgspec.json.format(msgspec.json.encode(data)).decode())
 
@@ -127,5 +86,9 @@ def finish(verdicts: Iterable[Verdict], *, wrong: bool) -> None:
     """Exit with 1 if something is `wrong`, and with 2 if nothing was judged either way."""
     if wrong:
         raise typer.Exit(1)
-    if not any(verdict.is_judged for verdict in verdicts):
-        raise UserError("nothing was executed, so nothing was checked")
+    found = set(verdicts)
+    if any(verdict.is_judged for verdict in found):
+        return
+    if Verdict.INCONCLUSIVE in found:
+        raise UserError("the result could not be judged; give the right one with --expected")
+    raise UserError("nothing was executed, so nothing was checked")

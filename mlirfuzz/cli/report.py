@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from mlirfuzz.campaign.open_run import campaign_of
 from mlirfuzz.campaign.pipelines import pipelines
-from mlirfuzz.campaign.run_folder import campaign_of
+from mlirfuzz.campaign.run_folder import write_missing_folders
 from mlirfuzz.campaign.store import Store
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.cli import options
@@ -29,7 +30,9 @@ def report_command(
     json: options.JsonOption = False,
 ) -> None:
     """Write a sweep's findings and coverage as one HTML page, and an issue.md for each finding."""
-    tally, page = Tally.of(Store(run)), out or run / "report.html"
+    store, page = Store(run), out or run / "report.html"
+    tally = Tally.of(store)
+    write_missing_folders(store, tally)
     with terminal.ERR.status("Writing the report"):
         write_report(page, tally, *_pipelines(tally, sample))
     if junit_file:
@@ -42,15 +45,20 @@ def report_command(
 
 def _pipelines(tally: Tally, sample: int) -> tuple[dict[str, Counter[str]], str]:
     """The pipelines of each target, and a sentence on how they were counted."""
-    pieces: list[range] = []
-    for piece in tally.done:
-        if (left := sample - sum(map(len, pieces))) > 0:
-            pieces.append(piece[:left])
-    if not pieces:
+    blocks: list[range] = []
+    for block in tally.done:
+        if (left := sample - sum(map(len, blocks))) > 0:
+            blocks.append(block[:left])
+    if not blocks:
         return {}, "No cases were sampled."
     try:
-        plans = campaign_of(tally.header, tally.header.settings).plans
+        campaign = campaign_of(tally.info, tally.info.settings)
     except (UserError, OSError) as error:  # A report may be made far from where its sweep ran.
         return {}, f"The cases could not be compiled again: {error}."
-    note = f"From the first {sum(map(len, pieces))} cases, under their flag sets."
-    return {plan.target.name: pipelines(plan, pieces) for plan in plans}, note
+    note = f"From the first {sum(map(len, blocks))} cases, under their flag sets."
+    if campaign.fingerprint() != tally.info.fingerprint:
+        note = (
+            f"From {sum(map(len, blocks))} new cases with the run's settings."
+            " They are not the run's own, since the generator has changed."
+        )
+    return {plan.target.name: pipelines(plan, blocks) for plan in campaign.plans}, note

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from mlirfuzz.campaign.cluster import workers_for
-from mlirfuzz.campaign.run_folder import open_run
+from mlirfuzz.campaign.open_run import open_run
 from mlirfuzz.campaign.settings import settings_given, words
 from mlirfuzz.campaign.sweep import sweep
-from mlirfuzz.check.checker import DEFAULT_TIMEOUT
+from mlirfuzz.campaign.workers import workers_for
 from mlirfuzz.cli import options
+from mlirfuzz.errors import UserError
 from mlirfuzz.report import junit, terminal
 from mlirfuzz.report.data import sweep_data
 from mlirfuzz.targets.registry import DEFAULT_TARGET
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 
 
 def sweep_command(
@@ -95,15 +96,22 @@ def sweep_command(
     )
     with open_run(given, out, resume=resume) as run:
         terminal.print_start(run.tally)
-        with (
-            workers_for(run.campaign, jobs, scheduler) as workers,
-            terminal.sweep_progress() as progress,
-        ):
-            tally = sweep(run, workers, progress)
+        try:
+            with (
+                workers_for(run.campaign, jobs, scheduler) as workers,
+                terminal.sweep_progress() as progress,
+            ):
+                tally = sweep(run, workers, progress)
+        finally:
+            if junit_file:
+                junit.write_sweep(junit_file, run.tally)
     if json:
         options.print_json(sweep_data(tally))
     else:
         terminal.print_sweep(tally)
-    if junit_file:
-        junit.write_sweep(junit_file, tally)
-    options.finish(tally.verdicts, wrong=bool(tally.new_findings))
+    if tally.new_findings:
+        raise typer.Exit(1)
+    if tally.interrupted:
+        raise UserError("the sweep was interrupted, so it does not say that nothing is wrong")
+    if tally.idle_targets:
+        raise UserError(f"nothing was executed on {', '.join(tally.idle_targets)}")

@@ -74,6 +74,9 @@ class DType(StrEnum):
         return next(dtype for dtype in cls if dtype.numpy == array.dtype)
 
 
+PLAIN_DTYPES = (DType.F32, DType.I32, DType.INDEX, DType.I1)
+"""The types that a shrunk case has, unless its bug needs others."""
+
 _NUMPY: dict[DType, Any] = {
     DType.I1: np.bool_,
     DType.I2: ml_dtypes.int2,

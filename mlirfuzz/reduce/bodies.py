@@ -12,11 +12,11 @@ import numpy as np
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import loop_of
 from mlirfuzz.program.build import constant
-from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.dtypes import PLAIN_DTYPES, Array, DType
 from mlirfuzz.program.model import Node, Program, Structured
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.scalar import Apply, Element, Gather, Scalar
-from mlirfuzz.reduce.subject import PLAIN_DTYPES, Edit, Subject
+from mlirfuzz.reduce.subject import Edit, Subject
 
 _LONG_BODY = 16
 

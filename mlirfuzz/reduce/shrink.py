@@ -1,230 +1,162 @@
 """Shrinking a failing case to a small one that fails in the same way."""
 
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, islice
-from random import Random
+from typing import TypeAlias
 
-from mlirfuzz.cases.case import Case, Run, draw_case
-from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase, ProgramCase
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
+from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.generate.realistic import input_sets
-from mlirfuzz.oracle.structured import NoReference
-from mlirfuzz.program.shapes import is_valid
+from mlirfuzz.check.same_failure import same_failure
 from mlirfuzz.reduce.minimize import minimize
-from mlirfuzz.reduce.passes import PASSES, Pass
-from mlirfuzz.reduce.sizes import keep_later_parts
-from mlirfuzz.reduce.subject import Edit, Subject
+from mlirfuzz.reduce.program_search import ProgramSearch
+from mlirfuzz.reduce.subject import Subject
 from mlirfuzz.reduce.text import shrink_text
-from mlirfuzz.reduce.values import simplify_values
 from mlirfuzz.toolchain.flags import Flags
 
 DEFAULT_SECONDS = 120.0
-# Candidates in one compile. The number doubles for as long as none of them fails.
-_FIRST_BATCH, _LARGEST_BATCH = 6, 24
-# A compile failure is looked for no further than the first of these phases that shows it.
-_PHASES = ("flow", "executable-targets")
+
+Invariant: TypeAlias = Callable[[Failing], bool]
+"""Something that marks a bug beyond its symptom, such as passing on a release that fixed it.
+
+If it holds of the case to shrink, it holds of the shrunk case too.
+"""
 
 
 @dataclass(frozen=True)
-class Failing:
-    """A case, the flags beyond the target's own with which it fails, and how it fails."""
+class Shrunk(Failing):
+    """It is `minimal` if the shrinker ran out of edits and not out of time.
 
-    case: Case
-    flags: Flags
-    outcome: Outcome
+    `unchanged_because` says why the case is still the original, if it is.
+    """
+
+    minimal: bool = True
+    unchanged_because: str = ""
 
 
-def shrink(checker: Checker, failing: Failing, seconds: float = DEFAULT_SECONDS) -> Failing:
+def shrink(
+    checker: Checker,
+    failing: Failing,
+    seconds: float = DEFAULT_SECONDS,
+    invariants: Sequence[Invariant] = (),
+) -> Shrunk:
     """The smallest case found in about `seconds`. It has been confirmed alone."""
-    deadline = time.monotonic() + seconds
-    original = failing.outcome
-    case = failing.case.only(original.run)
+    shrinker = _Shrinker(checker, failing, time.monotonic() + seconds, invariants)
+    start = shrinker.with_fewest_flags(replace(failing, case=shrinker.case))
+    smaller = shrinker.as_program(start)
+    if not isinstance(smaller, Failing) and failing.outcome.failed_to_compile:
+        smaller = shrinker.as_text(start) or smaller
+    in_time = time.monotonic() < shrinker.deadline
+    if isinstance(smaller, Failing):
+        best = shrinker.with_fewest_flags(smaller)
+        return Shrunk(best.case, best.flags, best.outcome, minimal=in_time)
+    already_minimal = in_time and smaller == _NOTHING_SMALLER
+    reason = smaller if in_time else "the time ran out before a smaller case failed"
+    best = shrinker.confirmed(start.case, start.flags) or failing
+    return Shrunk(best.case, best.flags, best.outcome, already_minimal, reason)
 
-    @cache
-    def outcome(case: Case, flags: Flags) -> Outcome:
-        return checker.confirm(case, flags, seen_failing=original.verdict is Verdict.FLAKY)
 
-    def fewest_flags(case: Case, flags: Flags) -> Flags:
-        return minimize(flags, lambda fewer: original.same_failure(outcome(case, fewer)))
-
-    def fails(case: Case) -> bool:
-        return original.same_failure(outcome(case, flags))
-
-    def as_program(control: Flags | None) -> Case | None:
-        shrinker = _Shrinker(checker, Failing(case, flags, original), control, deadline)
-        return next(filter(fails, map(shrinker.case_of, reversed(shrinker.run()))), None)
-
-    def as_text(source: bytes) -> Case:
-        def written(text: bytes) -> Case:
-            return Case(None, (), text, case.function, parses=case.parses)
-
-        return written(
-            shrink_text(source, lambda x: time.monotonic() < deadline and fails(written(x)))
-        )
-
-    flags = fewest_flags(case, failing.flags)
-    smaller = as_program(None) if case.program is not None and case.runs else None
-    # Another wrong result looks just the same, but is unlikely to need the same flags. Watching
-    # for that doubles the work, so it waits until the case is seen to have slid.
-    if smaller and flags and original.verdict.is_wrong_result:
-        control = flags[:-1]
-        slid = outcome(smaller, control).verdict.is_wrong_result
-        if slid and outcome(case, control).verdict is Verdict.PASS:
-            smaller = as_program(control)
-    if smaller is None and original.failed_to_compile and case.source is not None:
-        smaller = as_text(case.source)
-    if smaller and fails(smaller):
-        fewer = fewest_flags(smaller, flags)
-        return Failing(smaller, fewer, outcome(smaller, fewer))
-    return Failing(case, flags, outcome(case, flags)) if flags != failing.flags else failing
+_NOTHING_SMALLER = "no smaller case fails in the same way"
 
 
 class _Shrinker:
-    """Holds the best subject so far, and decides which candidates take its place."""
+    """The steps of one shrink. Each returns a smaller failing case, or why it found none."""
 
     def __init__(
-        self, checker: Checker, failing: Failing, control: Flags | None, deadline: float
+        self, checker: Checker, failing: Failing, deadline: float, invariants: Sequence[Invariant]
     ) -> None:
         self.checker = checker
         self.original = failing.outcome
-        self.flags = failing.flags
-        self.control = control
+        self.case = failing.case.only(failing.outcome.input_set)
         self.deadline = deadline
-        self.start = Subject.of(
-            failing.case.known_program, failing.case.runs[0].inputs
-        ).normalized()
-        self.history: list[Subject] = []
-        self.tried: set[object] = set()
+        self.invariants = invariants
+        self.cache = CompileCache()
+        self.outcome = cache(self._outcome)
 
-    @property
-    def best(self) -> Subject:
-        return self.history[-1]
+    def _outcome(self, case: Case, flags: Flags) -> Outcome:
+        flaky = self.original.verdict is Verdict.FLAKY
+        outcome = self.checker.confirm(case, flags, seen_failing=flaky, cache=self.cache)
+        return outcome.as_regression() if self.original.refused else outcome
 
-    def run(self) -> list[Subject]:
-        """Every subject that was the best in its turn. None, if our rendering does not fail."""
-        compiles = not self.original.failed_to_compile
-        stops = [] if compiles or self.original.verdict is Verdict.TIMEOUT else _PHASES
-        flags = self.flags
-        for stop in [*((f"--compile-to={phase}",) for phase in stops), ()]:
-            self.flags = flags + stop
-            if found := self.failing([self.start], fresh=False):
-                self.history.append(found[0])
-                break
-        else:
-            return []
-        # Where failing candidates do not compile, they gain nothing from sharing a module.
-        narrowest = _FIRST_BATCH if compiles else 1
-        passes = [*PASSES, *[keep_later_parts] * self.original.verdict.is_wrong_result]
-        while sum(self.apply(shrink_pass, narrowest) for shrink_pass in passes):
-            pass
-        if compiles and not self.varies():
-            while self.apply(simplify_values, 1, widest=1):
-                pass
-        return self.history
+    def confirmed(self, case: Case, flags: Flags) -> Failing | None:
+        outcome = self.outcome(case, flags)
+        if not outcome.verdict.is_bug or not same_failure(self.original, outcome):
+            return None
+        return Failing(case, flags, outcome)
 
-    def varies(self) -> bool:
-        """Such a case keeps its values.
+    def with_fewest_flags(self, failing: Failing) -> Failing:
+        def still_fails(flags: Flags) -> bool:
+            found = self.confirmed(failing.case, flags)
+            return found is not None and (_shows_in_tools(found) or not _shows_in_tools(failing))
 
-        With zeros only stale memory would make it wrong, and the process of a `repro.sh` has none.
-        """
-        return (
-            self.original.verdict is Verdict.FLAKY
-            or self.checker.confirm(self.case_of(self.best), self.flags).verdict is Verdict.FLAKY
-        )
+        flags = minimize(failing.flags, still_fails)
+        fewer = flags != failing.flags and self.confirmed(failing.case, flags)
+        return fewer or failing
 
-    def case_of(self, subject: Subject) -> Case:
-        if self.original.failed_to_compile:  # Values that will test the fix.
-            with suppress(NoReference):
-                return Case(
-                    subject.program, (Run(*input_sets(subject.program, subject.extents)[0]),)
-                )
-            return Case(subject.program, ())
-        return Case(subject.program, (Run.of(subject.program, subject.inputs),))
+    def as_program(self, start: Failing) -> Failing | str:
+        """Watching the invariants costs compiles, so it waits until one is seen to have broken."""
+        case = start.case
+        if not isinstance(case, ProgramCase) or not case.input_sets:
+            return "its IR cannot be read as a program, so only a compile failure can be shrunk"
+        search = ProgramSearch(self.checker, self.original, start.flags, self.deadline, self.cache)
+        first = Subject.of(case.program, case.input_sets[0].inputs)
+        if not (history := search.run(first.normalized())):
+            return "the same program does not fail as mlirfuzz writes and judges it"
 
-    def apply(self, shrink_pass: Pass, narrowest: int, widest: int = _LARGEST_BATCH) -> bool:
-        """Try a pass's edits, several at a time. Says whether any helped."""
-        before, width = self.best, narrowest
-        edits = shrink_pass(self.best)
-        while time.monotonic() < self.deadline and (
-            batch := dict(islice(self.candidates(edits), width))
-        ):
-            found = self.failing(list(batch), fresh=widest > 1)
-            if not found:
-                width = min(2 * width, widest)
-                continue
-            previous, width = self.best, narrowest
-            winner, *others = sorted(found, key=lambda subject: subject.sort_key)
-            self.history.append(winner)
-            if _wiring(winner) != _wiring(previous):
-                edits = shrink_pass(winner)
-                continue
-            # Edits that work one by one often work all together.
-            programs = {subject.program for subject in others}
-            again = [edit for subject, edit in batch.items() if subject.program in programs]
-            edits = chain([_all_of(again), *again], edits)
-        return self.best is not before
+        @cache
+        def failure(subject: Subject) -> Failing | None:
+            return self.confirmed(search.case_of(subject), start.flags)
 
-    def candidates(self, edits: Iterator[Edit]) -> Iterator[tuple[Subject, Edit]]:
-        for edit in edits:
-            with suppress(NoReference):
-                if (edited := edit(self.best)) is None:
-                    continue
-                subject = edited.normalized()
-                name = subject.program, hash(tuple(x.tobytes() for x in subject.inputs))
-                if name in self.tried or subject.sort_key >= self.best.sort_key:
-                    continue
-                self.tried.add(name)
-                natural = subject.odd_windows <= self.best.odd_windows
-                if natural and is_valid(subject.program, subject.extents):
-                    yield subject, edit
+        watched: list[Invariant] = []
 
-    def failing(self, subjects: Sequence[Subject], *, fresh: bool) -> list[Subject]:
-        """Those that fail as the original does, each with the inputs on which it does.
+        def accepted(subject: Subject) -> bool:
+            found = failure(subject)
+            return found is not None and all(holds(found) for holds in watched)
 
-        With `fresh`, new inputs are tried as well, since cropped ones may no longer show the fault.
-        """
-        cases: dict[Case, Subject] = {}
-        for subject in subjects:
-            program, runs = subject.program, []
-            with suppress(NoReference):
-                if not self.original.failed_to_compile:
-                    runs.append(Run.of(program, subject.inputs))
-                    runs += draw_case(Random(0), program, [subject.extents] * 2 * fresh).runs
-                cases[Case(program, tuple(runs))] = subject
-        found = {
-            case.only(outcome.run): cases[case]
-            for case, outcome in zip(cases, self.outcomes(list(cases), self.flags), strict=True)
-            if self.original.same_failure(outcome)
-        }
-        if self.control is not None:
-            controls = self.outcomes(list(found), self.control)
-            pairs = zip(found.items(), controls, strict=True)
-            found = dict(item for item, x in pairs if not x.verdict.is_wrong_result)
-        return [
-            Subject.of(subject.program, case.runs[0].inputs) if case.runs else subject
-            for case, subject in found.items()
-        ]
+        while best := next(filter(accepted, reversed(history)), None):
+            found = failure(best)
+            assert found is not None
+            unwatched = (x for x in self._invariants(start) if x not in watched)
+            if (broken := next((x for x in unwatched if not x(found) and x(start)), None)) is None:
+                same = isinstance(case, GeneratedCase) and best.sort_key >= first.sort_key
+                return _NOTHING_SMALLER if same else found
+            watched.append(broken)
+            del history[bisect_left(history, True, key=lambda subject: not accepted(subject)) :]
+            if history:
+                history += search.run(history[-1], accepted)
+        return _NOTHING_SMALLER
 
-    def outcomes(self, cases: list[Case], flags: Flags) -> list[Outcome]:
-        if (flaky := self.original.verdict is Verdict.FLAKY) or self.original.later_call:
-            return [self.checker.confirm(case, flags, seen_failing=flaky) for case in cases]
-        # In one function, candidates this much alike would share ops.
-        return self.checker.check(cases, flags, per_function=1)
+    def as_text(self, start: Failing) -> Failing | None:
+        case = start.case
+        if isinstance(case, GeneratedCase):
+            return None
+        parses = not isinstance(case, OpaqueCase) or case.parses
+
+        @cache
+        def failure(text: bytes) -> Failing | None:
+            written = OpaqueCase(text, parses=parses, function=case.function)
+            return self.confirmed(written, start.flags)
+
+        def fails(text: bytes) -> bool:
+            return time.monotonic() < self.deadline and failure(text) is not None
+
+        text = shrink_text(case.text(), fails)
+        return failure(text) if len(text.split()) < len(case.text().split()) else None
+
+    def _invariants(self, start: Failing) -> Iterator[Invariant]:
+        yield _shows_in_tools
+        if start.flags and self.original.verdict.is_wrong_result:
+            yield self._needs_last_flag
+        yield from self.invariants
+
+    def _needs_last_flag(self, failing: Failing) -> bool:
+        """Another wrong result looks just the same, but is unlikely to need the same flags."""
+        return not self.outcome(failing.case, failing.flags[:-1]).verdict.is_wrong_result
 
 
-def _wiring(subject: Subject) -> list[tuple[type, tuple[int, ...]]]:
-    """While this stays the same, edits made for one subject make sense on the next."""
-    return [(type(node), node.operands) for node in subject.program.nodes]
-
-
-def _all_of(edits: Sequence[Edit]) -> Edit:
-    def edit(subject: Subject) -> Subject:
-        for each in edits:
-            subject = each(subject) or subject
-        return subject
-
-    return edit
+def _shows_in_tools(failing: Failing) -> bool:
+    return not failing.outcome.hidden_from_tools

@@ -11,12 +11,10 @@ import numpy as np
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Affine, substitute
-from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.dtypes import PLAIN_DTYPES, Array
 from mlirfuzz.program.edit import inline, normalize
 from mlirfuzz.program.model import Node, Program, Shape
 from mlirfuzz.program.shapes import extents_of
-
-PLAIN_DTYPES = (DType.F32, DType.I32, DType.INDEX, DType.I1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from typing import Any
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.outcome import Outcome
-from mlirfuzz.triage.corpus import Replayed
 from mlirfuzz.triage.findings import Finding
+from mlirfuzz.triage.replay import Replayed
 
 
 def outcome_data(outcome: Outcome) -> dict[str, Any]:
@@ -18,6 +18,7 @@ def outcome_data(outcome: Outcome) -> dict[str, Any]:
         "signature": outcome.signature,
         "difference": outcome.difference,
         "rounding_only": outcome.rounded,
+        "judged": outcome.judged,
         "rate": outcome.rate,
         "emulated": outcome.emulated,
     }
@@ -28,11 +29,11 @@ def judge_data(case: Case) -> dict[str, Any]:
 
 
 def sweep_data(tally: Tally) -> dict[str, Any]:
-    header = tally.header
+    info = tally.info
     return {
-        "iree": header.iree,
-        "target": ",".join(header.settings.targets),
-        "seed": header.settings.seed,
+        "iree": info.iree,
+        "target": ",".join(info.settings.targets),
+        "seed": info.settings.seed,
         "path": str(tally.folder),
         "cases": tally.cases,
         "checks": tally.checks,
@@ -40,7 +41,7 @@ def sweep_data(tally: Tally) -> dict[str, Any]:
         "findings": [_finding_data(tally, finding) for finding in tally.findings],
         "unconfirmed": tally.unconfirmed,
         "reasons": dict(tally.reasons),
-        "skipped_flag_sets": header.skipped,
+        "skipped_flag_sets": info.skipped,
         "emulated": bool(tally.emulated),
         "interrupted": tally.interrupted,
         "seconds": round(tally.seconds, 1),
@@ -55,6 +56,8 @@ def _finding_data(tally: Tally, finding: Finding) -> dict[str, Any]:
         "flags": finding.flags,
         "targets": finding.targets,
         "known": finding.known,
+        "known_by": finding.known_by,
+        "merged_by": finding.merged_by,
         "signatures": finding.signatures,
         "shrunk": diagnosis is not None,
         "needs": sorted(diagnosis.needs) if diagnosis else None,

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from mlirfuzz.cases.arrays import load_array
-from mlirfuzz.cases.folder import read_record
 from mlirfuzz.cases.header import without_header
-from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.record import read_record
 from mlirfuzz.oracle.compare import Difference, wrong_elements
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.toolchain.flags import Flags
@@ -58,7 +58,7 @@ def read_exhibit(folder: Path, difference: Difference | None) -> Exhibit:
     text, log = (folder / "case.mlir").read_bytes(), folder / "log.txt"
     found = None
     if difference and (got := folder / f"got_{difference.result}.npy").exists():
-        expected = load_case(folder)[0].runs[0].expected[difference.result]
+        expected = open_case(folder).case.input_sets[0].expected()[difference.result]
         array = load_array(got, DType.of(expected.value))
         if array.shape == expected.value.shape:
             found = wrong_map(wrong_elements(expected, array), expected.value, array)

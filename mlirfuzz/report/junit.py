@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.toolchain.cache import staged
-from mlirfuzz.triage.corpus import Change, Replayed
+from mlirfuzz.triage.replay import Change, Replayed
 
 # XML has no way to write these, and a crashing compiler may print anything.
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -19,11 +19,12 @@ _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 def write_sweep(path: Path, tally: Tally) -> None:
     """A test for each finding, which is skipped if it is known, and one for each target."""
     suite = Element("testsuite", name="mlirfuzz sweep", time=f"{tally.seconds:.1f}")
-    for target in tally.header.settings.targets:
+    for target in tally.info.settings.targets:
         test = SubElement(suite, "testcase", classname=target, name="checks were executed")
-        verdicts = {verdict for name, *_, verdict in tally.coverage if name == target}
-        if not any(verdict.is_judged for verdict in verdicts):
+        if target in tally.idle_targets:
             SubElement(test, "error", message="nothing was executed")
+        elif not tally.is_finished:
+            SubElement(test, "error", message=f"the sweep stopped early, after {tally.cases} cases")
     for finding in tally.findings:
         test = SubElement(suite, "testcase", classname=",".join(finding.targets), name=finding.name)
         if finding.known:

@@ -52,7 +52,7 @@ def write_report(
         findings.append((finding, exhibit, issue))
     page = TEMPLATES.get_template("report.html.j2").render(
         tally=tally,
-        settings=tally.header.settings,
+        settings=tally.info.settings,
         findings=findings,
         coverage=coverage(tally),
         pipelines=pipelines,
@@ -70,7 +70,7 @@ def issue_text(tally: Tally, finding: Finding, exhibit: Exhibit) -> str:
         finding=finding,
         exhibit=exhibit,
         title=title(finding),
-        release=tally.header.iree if tally.header.iree == tally.header.compiler else None,
+        release=tally.info.iree if tally.info.iree == tally.info.compiler else None,
         command=shlex.join(["iree-compile", "case.mlir", *exhibit.flags, "-o", "case.vmfb"]),
         inline=len(exhibit.case) <= _INLINE_CHARACTERS,
         block=_block,
@@ -90,12 +90,12 @@ def title(finding: Finding) -> str:
 def coverage(tally: Tally) -> dict[str, dict[str, list[Row]]]:
     """By target and by axis, a row for all that was checked and all that could have been."""
     counts: dict[tuple[str, str, str], Counter[Verdict]] = defaultdict(Counter)
-    for key in tally.header.offered:
+    for key in tally.info.offered:
         counts[key].clear()
     for (target, axis, name, verdict), count in tally.coverage.items():
         counts[target, axis, name][verdict] += count
     tables: dict[str, dict[str, list[Row]]] = {
-        target: {"op": [], "dtype": [], "flag set": []} for target in tally.header.settings.targets
+        target: {"op": [], "dtype": [], "flag set": []} for target in tally.info.settings.targets
     }
     for (target, axis, name), each in sorted(counts.items(), key=lambda x: (-x[1].total(), x[0])):
         passed, failed = each[Verdict.PASS], sum(n for x, n in each.items() if x.is_bug)

@@ -13,7 +13,7 @@ def times(count: int) -> str:
 
 def command(name: str, tally: Tally, finding: Finding) -> str:
     """The command of that name for a finding, with the IREE and the device of the sweep."""
-    options = {"--iree": tally.header.settings.iree, "--device": tally.header.settings.device}
+    options = {"--iree": tally.info.settings.iree, "--device": tally.info.settings.device}
     tools = [word for option, value in options.items() if value for word in (option, value)]
     return shlex.join(["mlirfuzz", name, str(tally.path(finding)), *tools])
 

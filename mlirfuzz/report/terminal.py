@@ -16,8 +16,8 @@ from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.report.phrases import caveats, command, times
-from mlirfuzz.triage.corpus import Change, Replayed
 from mlirfuzz.triage.findings import Finding
+from mlirfuzz.triage.replay import Change, Replayed
 
 # Diagnostics and paths are printed as they are: never read as markup, and never wrapped.
 OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -62,11 +62,11 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def print_start(tally: Tally) -> None:
-    header, settings = tally.header, tally.header.settings
+    info, settings = tally.info, tally.info.settings
     verb = f"Resuming after {tally.cases} cases:" if tally.cases else "Sweeping"
     targets = ", ".join(settings.targets)
-    ERR.print(f"{verb} {targets} on IREE {header.iree} with seed {settings.seed}")
-    for name, reason in header.skipped.items():
+    ERR.print(f"{verb} {targets} on IREE {info.iree} with seed {settings.seed}")
+    for name, reason in info.skipped.items():
         ERR.print(f"Skipping flag set {name}: {reason}", style="dim")
 
 
@@ -77,7 +77,7 @@ def sweep_progress() -> Iterator[Callable[[Tally], None]]:
         task = progress.add_task("starting", total=1)
 
         def update(tally: Tally) -> None:
-            settings = tally.header.settings
+            settings = tally.info.settings
             cases = len(Shard.parse(settings.shard).share(settings.cases or 0))
             share = max(tally.cases / (cases or inf), tally.seconds / (settings.seconds or inf))
             status = f"{tally.checks} checks, {len(tally.new_findings)} findings"
@@ -97,7 +97,7 @@ def print_sweep(tally: Tally) -> None:
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.verdicts.most_common())
     OUT.print(
         f"{'Interrupted after ' * tally.interrupted}{tally.checks} checks of {tally.cases} cases in"
-        f" {tally.seconds:.0f} s, seed {tally.header.settings.seed}: {verdicts or 'none finished'}."
+        f" {tally.seconds:.0f} s, seed {tally.info.settings.seed}: {verdicts or 'none finished'}."
     )
     for reason, count in tally.reasons.most_common(_REASONS_SHOWN):
         OUT.print(f"  {count} {reason}", style="dim")
@@ -115,7 +115,7 @@ def _print_finding(tally: Tally, finding: Finding) -> None:
     OUT.print(outcome_text(finding.outcome))
     if finding.diagnosis:
         OUT.print(f"  shrunk to  {finding.diagnosis.form}")
-    if len(tally.header.settings.targets) > 1:
+    if len(tally.info.settings.targets) > 1:
         OUT.print(f"  targets    {', '.join(finding.targets)}")
     OUT.print(f"  flags      {shlex.join(finding.flags) or 'the defaults'}")
     OUT.print(f"  seen       {times(finding.count)}, saved in {tally.path(finding)}")

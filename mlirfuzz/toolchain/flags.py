@@ -1,9 +1,13 @@
 """Lists of `iree-compile` flags."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import NewType, TypeAlias
 
 Flags: TypeAlias = tuple[str, ...]
+"""Any flags, such as a user's or a flag set's, which go on top of a target's own."""
+
+CompleteFlags = NewType("CompleteFlags", tuple[str, ...])
+"""All that `iree-compile` is given, with the flags that select the target."""
 
 # Names that one flag has had, newest first.
 RENAMES = [

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlirfuzz.bisect.trial import try_case
-from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
-from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.toolchain.flags import Flags
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class CrossCheck:
     @property
     def ran_on_both(self) -> bool:
         return all(
-            outcome.verdict is Verdict.PASS or (outcome.verdict.is_bug and outcome.run is not None)
+            outcome.verdict is Verdict.PASS
+            or (outcome.verdict.is_bug and not outcome.failed_to_compile)
             for outcome in (self.hardware, self.emulator)
         )
 
@@ -36,11 +38,17 @@ def cross_check(
     folder: Path, hardware: Checker, emulator: Checker, extra: Flags
 ) -> Iterator[CrossCheck]:
     """Check every `.mlir` file under `folder`. One for another target loses its flags."""
-    files = sorted(folder.rglob("*.mlir"))
+    # The other files of a case folder are those that its flags name.
+    found = sorted(folder.rglob("*.mlir"))
+    files = [x for x in found if x.name == "case.mlir" or not x.with_name("case.json").exists()]
     if not files:
         raise UserError(f"there is no .mlir file in {folder}")
     for file in files:
         path = file.parent if file.name == "case.mlir" else file
-        case, header = load_case(path, Given(iree=hardware.iree, timeout=hardware.compiler.timeout))
-        flags = override(header.flags_on(hardware.target.name), extra)
-        yield CrossCheck(path, try_case(hardware, case, flags), try_case(emulator, case, flags))
+        options = CaseOptions(
+            target=hardware.target.name, flags=extra, iree=hardware.iree, timeout=hardware.timeout
+        )
+        opened = open_case(path, options)
+        yield CrossCheck(
+            path, *(try_case(x, opened.case, opened.flags) for x in (hardware, emulator))
+        )

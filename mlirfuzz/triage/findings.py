@@ -5,25 +5,18 @@ sweep that was resumed, or spread over a cluster, has the findings of a plain on
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from mlirfuzz.cases.outcome import Outcome
+from mlirfuzz.check.same_failure import Evidence, Question, Symptom, matching_rule
+from mlirfuzz.program.traits import FORMS, KINDS, Traits
 from mlirfuzz.toolchain.flags import Flags
-from mlirfuzz.triage.evidence import (
-    Diagnosis,
-    Place,
-    Sighting,
-    Symptom,
-    explains,
-    recognizes,
-    same_bug,
-)
-from mlirfuzz.triage.traits import FORMS, KINDS, SIZES, Traits
+from mlirfuzz.triage.known import Known, Recognition, recognize
+from mlirfuzz.triage.sighting import CheckId, Diagnosis, Sighting
 
-# Of the unlike sightings that one diagnosis explains, those with these numbers are shrunk too, in
-# case another bug looks the same. The gaps grow, so that a common bug soon costs nothing more.
-# So is the first wrong result of each new form.
+# Of the unlike sightings that are counted under one diagnosis, the 4th, 16th and so on are shrunk
+# too, in case another bug looks the same. The gaps grow, so a common bug soon costs nothing more.
 _AUDITED = frozenset(4**power for power in range(1, 16))
 
 
@@ -31,14 +24,17 @@ _AUDITED = frozenset(4**power for power in range(1, 16))
 class Finding:
     """Sightings that are taken for one bug. `sighting` and its `diagnosis` stand for them all.
 
-    `seen` counts them by target and flag set. `known` says where the bug is already on record.
+    `seen` counts them by target and flag set, and `merged_by` names the rules that joined them.
+    `known` says where the bug is already on record, and `known_by` names the rule that says so.
     """
 
     sighting: Sighting
     diagnosis: Diagnosis | None
     seen: Counter[tuple[str, str]]
     signatures: tuple[str, ...]
+    merged_by: tuple[str, ...]
     known: str | None
+    known_by: str | None
 
     @property
     def outcome(self) -> Outcome:
@@ -47,6 +43,10 @@ class Finding:
     @property
     def flags(self) -> Flags:
         return (self.diagnosis or self.sighting).flags
+
+    @property
+    def guilty_pass(self) -> str:
+        return (self.diagnosis or self.sighting).guilty_pass
 
     @property
     def cures(self) -> list[str]:
@@ -62,12 +62,16 @@ class Finding:
 
     @property
     def name(self) -> str:
-        """That of its folder."""
-        case, target, flag_set = self.sighting.place
-        kinds = sorted((self.diagnosis.needs if self.diagnosis else self.sighting.traits) & KINDS)
-        words = [f"{case:05}", self.outcome.verdict, *kinds[:1], target, flag_set]
-        name = "-".join(words + ["unshrunk"] * (self.diagnosis is None))
-        return "".join(x if x.isalnum() else "-" for x in name)
+        return finding_name(self.sighting, self.diagnosis)
+
+
+def finding_name(sighting: Sighting, diagnosis: Diagnosis | None = None) -> str:
+    """The name of the folder of the finding that this sighting stands for."""
+    case, target, flag_set = sighting.check
+    kinds = sorted((diagnosis.needs if diagnosis else sighting.traits) & KINDS)
+    words = [f"{case:05}", (diagnosis or sighting).outcome.verdict, *kinds[:1], target, flag_set]
+    name = "-".join(words if diagnosis else [*words, "unshrunk"])
+    return "".join(x if x.isalnum() else "-" for x in name)
 
 
 @dataclass
@@ -75,40 +79,55 @@ class _Alike:
     """Sightings that no rule tells apart. Only the first is kept, so that memory stays flat."""
 
     first: Sighting
+    known: Recognition | None
     seen: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 @dataclass
 class _Group:
-    """The sightings behind one diagnosis, or those that wait for one.
+    """The sightings that are counted under one diagnosis, or that wait for one.
 
-    `explained` also counts those that were audited, and so have a group of their own.
-    `forms` are those that it has explained.
+    `counted` includes the sightings that were audited, and so have a group of their own.
+    `forms` are the forms of program among them.
     """
 
     members: list[_Alike]
     diagnosis: Diagnosis | None = None
-    known: str | None = None
-    explained: int = 1
+    known: Recognition | None = None
+    counted: int = 1
     forms: set[Traits] = field(default_factory=set)
+    rules: set[str] = field(default_factory=set)
 
     @property
     def first(self) -> Sighting:
         return self.members[0].first
 
-    def explains(self, sighting: Sighting) -> bool:
-        assert self.diagnosis is not None
-        # Shrinking may bring in a trait, as when it turns a conv into a plain reduction.
-        return explains(self.diagnosis, sighting, self.diagnosis.needs & self.first.traits)
+    @property
+    def evidence(self) -> Evidence:
+        return (self.diagnosis or self.first).evidence
 
-    def take(self, sighting: Sighting) -> bool:
-        """Count a sighting that it explains. Says whether to shrink that one all the same."""
+    def rule_for(self, alike: _Alike) -> str | None:
+        """The rule by which a sighting may be counted here without being shrunk."""
+        sighting = alike.first
+        # Under a known bug a new one would go unreported, so there it takes evidence of its own.
+        can_be_examined = bool(sighting.digest) and not sighting.outcome.failed_to_compile
+        if self.known and can_be_examined and not alike.known and not sighting.predates_evidence:
+            return None
+        # Shrinking may bring in a trait, as when it turns a conv into a plain reduction.
+        shrunk = replace(self.evidence, traits=self.evidence.traits & self.first.traits)
+        rule = matching_rule(Question.COUNT, shrunk, sighting.evidence)
+        return rule.name if rule else None
+
+    def count(self, sighting: Sighting) -> bool:
+        """Count a sighting. Says whether to shrink it all the same, as an audit.
+
+        The first wrong result of each new form is audited too.
+        """
         form = sighting.traits & FORMS
         is_new = form - self.first.traits and form not in self.forms
         self.forms.add(form)
-        self.explained += 1
-        wrong = sighting.outcome.verdict.is_wrong_result
-        return self.explained in _AUDITED or bool(wrong and is_new)
+        self.counted += 1
+        return self.counted in _AUDITED or bool(sighting.outcome.verdict.is_wrong_result and is_new)
 
 
 @dataclass(frozen=True)
@@ -120,36 +139,50 @@ class _Sorted:
     is_audit: bool
 
 
-class Findings:
-    """`known` has the diagnoses of known bugs, under the name of the place that records each."""
+@dataclass
+class _Bug:
+    groups: list[_Group]
+    rules: set[str] = field(default_factory=set)
 
-    def __init__(self, known: Mapping[str, Sequence[Diagnosis]] | None = None) -> None:
-        self._known = [(name, x) for name, each in (known or {}).items() for x in each]
+
+class Findings:
+    def __init__(self, known: Known | None = None) -> None:
+        self._known = known or {}
         self._alike: dict[Symptom, dict[object, _Alike]] = defaultdict(dict)
-        self._diagnoses: dict[Place, Diagnosis] = {}
+        self._diagnoses: dict[CheckId, Diagnosis] = {}
         self._sorted: dict[Symptom, _Sorted] = {}
         self._findings: list[Finding] | None = None
 
     def add(self, sighting: Sighting) -> None:
-        symptom = sighting.symptom
-        traits = None if symptom.tells_its_bug else sighting.traits
+        known = recognize(self._known, sighting.evidence)
         brief = replace(sighting, outcome=replace(sighting.outcome, log="", got=()))
-        key = sighting.place.target, sighting.flags, sighting.suspects, traits
-        alike = self._alike[symptom].setdefault(key, _Alike(brief))
-        alike.first = min(alike.first, brief, key=lambda x: x.place)
-        alike.seen.update((x.target, x.flag_set) for x in (sighting.place, *sighting.repeats))
-        self._sorted.pop(symptom, None)
-        self._findings = None
+        key = _likeness(sighting), known and known.source
+        alike = self._alike[sighting.symptom].setdefault(key, _Alike(brief, known))
+        if (not brief.digest, brief.check) < (not alike.first.digest, alike.first.check):
+            alike.first, alike.known = brief, known
+        alike.seen.update((x.target, x.flag_set) for x in (sighting.check, *sighting.repeats))
+        self._changed(sighting.symptom)
 
-    def diagnose(self, place: Place, diagnosis: Diagnosis) -> None:
-        self._diagnoses[place] = diagnosis
-        self._sorted.pop(diagnosis.symptom, None)
-        self._findings = None
+    def diagnose(self, check: CheckId, diagnosis: Diagnosis) -> None:
+        self._diagnoses[check] = diagnosis
+        self._changed(diagnosis.symptom)
+
+    def needs_case(self, sighting: Sighting) -> bool:
+        """Whether a finding may come to show this sighting's case, or to shrink it.
+
+        Failures at run time are rare, and each is evidence of its own. Of compile failures that no
+        rule tells apart, the first is enough.
+        """
+        if not sighting.outcome.failed_to_compile:
+            return True
+        others = (x.first for x in self._alike[sighting.symptom].values())
+        earlier = (x for x in others if x.digest and x.check < sighting.check)
+        return _likeness(sighting) not in map(_likeness, earlier)
 
     def to_shrink(self) -> list[Sighting]:
         """The next sighting of each symptom that needs a diagnosis, the most pressing first."""
         waiting = [
-            (x.is_audit, symptom.verdict.rank, bool(x.wanted.suspects), x.wanted.place, x.wanted)
+            (x.is_audit, symptom.verdict.rank, bool(x.wanted.suspects), x.wanted.check, x.wanted)
             for symptom in self._alike
             if (x := self._sort(symptom)).wanted
         ]
@@ -162,89 +195,100 @@ class Findings:
             self._findings = sorted(map(_finding, _merge(groups)), key=_urgency)
         return iter(self._findings)
 
+    def _changed(self, symptom: Symptom) -> None:
+        self._sorted.pop(symptom, None)
+        self._findings = None
+
     def _sort(self, symptom: Symptom) -> _Sorted:
-        """Give each sighting to a diagnosis of one that came before it, if any explains it."""
+        """Count each sighting under the diagnosis of an earlier one, where a rule allows it."""
         if symptom in self._sorted:
             return self._sorted[symptom]
         diagnosed: list[_Group] = []
         waiting: dict[object, _Group] = {}
         wanted: list[tuple[Sighting, bool]] = []
-        for alike in sorted(self._alike[symptom].values(), key=lambda x: x.first.place):
+        for alike in sorted(self._alike[symptom].values(), key=lambda x: x.first.check):
             sighting = alike.first
-            group = max(
-                (x for x in diagnosed if x.explains(sighting)), key=_specificity, default=None
-            )
-            audit = group is not None and group.take(sighting)
-            if diagnosis := self._diagnoses.get(sighting.place):
-                diagnosed.append(_Group([alike], diagnosis, self._record_of(sighting, diagnosis)))
+            fitting = [(x, rule) for x in diagnosed if (rule := x.rule_for(alike))]
+            group, rule = max(fitting, key=lambda x: _specificity(x[0]), default=(None, ""))
+            audit = group is not None and group.count(sighting)
+            if diagnosis := self._diagnoses.get(sighting.check):
+                diagnosed.append(_Group([alike], diagnosis, self._recognize(alike, diagnosis)))
             elif group:
                 group.members.append(alike)
-                if audit and not symptom.tells_its_bug:
+                group.rules.add(rule)
+                if audit and not symptom.identifies_bug:
                     wanted.append((sighting, True))
             else:
-                known = self._record_of(sighting, None)
-                likeness = sighting.place.target, sighting.suspects, sighting.traits & KINDS
-                key = known or symptom.tells_its_bug or likeness
-                waiting.setdefault(key, _Group([], known=known)).members.append(alike)
-                if not (known and symptom.tells_its_bug):
+                kind = sighting.check.target, sighting.suspects, sighting.traits & KINDS
+                key = alike.known.source if alike.known else symptom.identifies_bug or kind
+                waiting.setdefault(key, _Group([], known=alike.known)).members.append(alike)
+                if not (alike.known and symptom.identifies_bug):
                     wanted.append((sighting, False))
+        wanted = [(sighting, is_audit) for sighting, is_audit in wanted if sighting.digest]
         first = wanted[0][0] if wanted else None
         only_audits = all(is_audit for _, is_audit in wanted)
         self._sorted[symptom] = _Sorted([*diagnosed, *waiting.values()], first, only_audits)
         return self._sorted[symptom]
 
-    def _record_of(self, sighting: Sighting, found: Diagnosis | None) -> str | None:
-        for name, known in self._known:
-            if found and recognizes(known, found):
-                return name
-            if known.symptom == sighting.symptom and (
-                known.symptom.tells_its_bug
-                or (
-                    explains(known, sighting, known.needs - SIZES)
-                    and (found is None or known.needs == sighting.traits)
-                )
-            ):
-                return name
-        return None
+    def _recognize(self, alike: _Alike, diagnosis: Diagnosis) -> Recognition | None:
+        """A known bug that was never shrunk is recognized only in the case as it was found."""
+        found = replace(diagnosis.evidence, predates_evidence=alike.first.predates_evidence)
+        as_found = alike.known and alike.known.known.needs == alike.first.traits
+        return recognize(self._known, found) or (alike.known if as_found else None)
+
+
+def _likeness(sighting: Sighting) -> object:
+    traits = None if sighting.symptom.identifies_bug else sighting.traits
+    return sighting.check.target, sighting.flags, sighting.suspects, traits, sighting.guilty_pass
 
 
 def _specificity(group: _Group) -> tuple[int, int]:
-    assert group.diagnosis is not None
-    return len(group.diagnosis.flags), len(group.diagnosis.needs)
+    return len(group.evidence.flags), len(group.evidence.traits)
 
 
-def _merge(groups: Sequence[_Group]) -> list[list[_Group]]:
+def _merge(groups: Sequence[_Group]) -> list[_Bug]:
     """Each group joins the first bug that it fits, and so never chains two bugs together."""
-
-    def fits(one: _Group, other: _Group) -> bool:
-        if one.diagnosis and other.diagnosis:
-            return same_bug(one.diagnosis, other.diagnosis)
-        return one.first.symptom == other.first.symptom and one.first.symptom.tells_its_bug
-
-    bugs: list[list[_Group]] = []
-    for group in sorted(groups, key=lambda x: x.first.place):
-        bug = next((bug for bug in bugs if any(fits(group, x) for x in bug)), None)
-        if bug is None:
-            bugs.append(bug := [])
-        bug.append(group)
+    bugs: list[_Bug] = []
+    for group in sorted(groups, key=lambda x: x.first.check):
+        fits = ((bug, rule) for bug in bugs for x in bug.groups if (rule := _joins(x, group)))
+        if fit := next(fits, None):
+            fit[0].groups.append(group)
+            fit[0].rules.add(fit[1])
+        else:
+            bugs.append(_Bug([group]))
     return bugs
 
 
-def _finding(bug: Sequence[_Group]) -> Finding:
+def _joins(first: _Group, other: _Group) -> str | None:
+    """The rule that makes two groups one finding. A new failure never joins a known bug."""
+    if bool(first.known) != bool(other.known):
+        return None
+    # The traits of a case that is not shrunk say nothing of what its bug needs.
+    comparable = (first.diagnosis and other.diagnosis) or (
+        first.first.symptom == other.first.symptom and first.first.symptom.identifies_bug
+    )
+    rule = matching_rule(Question.GROUP, first.evidence, other.evidence) if comparable else None
+    return rule.name if rule else None
+
+
+def _finding(bug: _Bug) -> Finding:
     def plainness(group: _Group) -> tuple[int, ...]:
-        found = group.diagnosis
-        return (not found.minimal, *_specificity(group)) if found else (2,)
+        if group.diagnosis is None:
+            return (2,)
+        is_wrong = group.diagnosis.outcome.verdict.is_wrong_result
+        return not is_wrong, not group.diagnosis.minimal, *_specificity(group)
 
-    best = min(bug, key=plainness)
+    best = min(bug.groups, key=plainness)
     seen: Counter[tuple[str, str]] = Counter()
-    for alike in (alike for group in bug for alike in group.members):
+    for alike in (alike for group in bug.groups for alike in group.members):
         seen.update(alike.seen)
-    signatures = sorted({group.first.outcome.signature for group in bug} - {""})
-    known = next((group.known for group in bug if group.known), None)
-    return Finding(best.first, best.diagnosis, seen, tuple(signatures), known)
+    signatures = sorted({group.first.outcome.signature for group in bug.groups} - {""})
+    rules = sorted(bug.rules.union(*(group.rules for group in bug.groups)))
+    source, rule = best.known[:2] if best.known else (None, None)
+    return Finding(best.first, best.diagnosis, seen, tuple(signatures), tuple(rules), source, rule)
 
 
-def _urgency(finding: Finding) -> tuple[bool, bool, bool, int, int, Place]:
+def _urgency(finding: Finding) -> tuple[bool, bool, bool, int, int, CheckId]:
     verdict = finding.outcome.verdict
     kind = bool(finding.known), not verdict.is_wrong_result, bool(finding.flags), verdict.rank
-    return *kind, -finding.count, finding.sighting.place
+    return *kind, -finding.count, finding.sighting.check

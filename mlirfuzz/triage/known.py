@@ -1,61 +1,79 @@
-"""Known bugs: the failing entries of a corpus, and the failures of an earlier run."""
+"""Known bugs: failures on record, which a sweep recognizes only on evidence."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
-from mlirfuzz.campaign.store import FILE_NAME, Known, Store
-from mlirfuzz.cases.folder import Record
-from mlirfuzz.cases.load import load_case
-from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.folder import read_files
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
+from mlirfuzz.cases.record import Record
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.targets.registry import find_target
+from mlirfuzz.check.same_failure import Evidence, Question, cures_to_try, matching_rule
+from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.releases import Iree
 from mlirfuzz.triage.corpus import entries, recorded_verdict
-from mlirfuzz.triage.evidence import Diagnosis
-from mlirfuzz.triage.traits import traits
+from mlirfuzz.triage.diagnose import find_cures, traits_of
+from mlirfuzz.triage.sighting import Diagnosis, Sighting, digest_of
+
+Known: TypeAlias = Mapping[str, Sequence[Diagnosis]]
+"""The diagnoses of known bugs, under the name of the folder that records each."""
 
 
-def known_bugs(folders: Iterable[str], iree: Iree) -> Known:
-    """Diagnoses, under the folder that records them. An entry that `iree` has fixed is left out."""
-    known: Known = {}
-    for folder in map(Path, folders):
-        if (folder / FILE_NAME).exists():
-            known[str(folder)] = _of_run(Store(folder))
-            continue
-        for path, record in entries(folder).items():
-            if (verdict := recorded_verdict(record, iree.release)).is_bug:
-                known[str(path)] = list(_of_entry(path, record, verdict, iree))
-    return known
+class Recognition(NamedTuple):
+    """Where a failure is on record, and the name of the rule that says so."""
+
+    source: str
+    rule: str
+    known: Diagnosis
 
 
-def _of_run(store: Store) -> list[Diagnosis]:
-    """Its sightings count too, since it may have had no time to shrink them."""
-    sightings = {
-        (x.symptom, x.place.target, x.flags, x.symptom.tells_its_bug or x.traits): Diagnosis(
-            x.place.target, x.flags, replace(x.outcome, log=""), x.traits
-        )
-        for piece in store.pieces()
-        for x in piece.sightings
+def recognize(known: Known, found: Evidence) -> Recognition | None:
+    for source, diagnoses in known.items():
+        for diagnosis in diagnoses:
+            if rule := matching_rule(Question.KNOWN, diagnosis.evidence, found):
+                return Recognition(source, rule.name, diagnosis)
+    return None
+
+
+def with_evidence(checker: Checker, known: Known, sighting: Sighting, failing: Failing) -> Sighting:
+    """The sighting, after testing it against the known bugs that it looks like."""
+    found = sighting.evidence
+    cures = {
+        x for each in known.values() for bug in each for x in cures_to_try(bug.evidence, found)
     }
-    return [*(shrunk.diagnosis for shrunk in store.shrunk()), *sightings.values()]
+    if not cures or recognize(known, found):
+        return sighting
+    return replace(sighting, cures=find_cures(checker, failing, cures))
 
 
-def _of_entry(path: Path, record: Record, verdict: Verdict, iree: Iree) -> Iterator[Diagnosis]:
-    compiled = verdict not in (Verdict.COMPILE_ERROR, Verdict.COMPILE_CRASH)
+def known_in_corpus(corpus: Path, iree: Iree) -> Iterator[tuple[str, list[Diagnosis]]]:
+    """The failing entries. An entry that is recorded as fixed on `iree` is left out."""
+    for path, record in entries(corpus).items():
+        if (verdict := recorded_verdict(record, iree.release)).is_bug:
+            yield str(path), [entry_diagnosis(path, record, verdict, iree)]
+
+
+def entry_diagnosis(path: Path, record: Record, verdict: Verdict, iree: Iree) -> Diagnosis:
+    """What a case folder has on record about its bug, for which nothing has to be run."""
+    in_compiler = verdict in (Verdict.COMPILE_ERROR, Verdict.COMPILE_CRASH) or (
+        verdict is Verdict.TIMEOUT and "compiler" in record.signature
+    )
     first, _, rest = record.signature.partition(": ")
     outcome = Outcome(
         verdict,
         signature=record.signature,
-        run=0 if compiled else None,
+        input_set=None if in_compiler else 0,
         failing_pass=first if rest and first.isidentifier() else "",
     )
-    own = Checker(iree, find_target(record.target)).target_flags
-    flags = tuple(flag for flag in record.flags if flag not in own)
-    program = load_case(path)[0].program
-    diagnosis = Diagnosis(
-        record.target, flags, outcome, traits(program) if program else frozenset()
+    opened = open_case(path)
+    return Diagnosis(
+        record.target,
+        Setup(iree, opened.target).extra_flags(opened.flags),
+        outcome,
+        traits_of(opened.case),
+        cures=None if record.cures is None else frozenset(record.cures),
+        guilty_pass=record.guilty_pass,
+        digest=digest_of(read_files(path)),
     )
-    # With no program to say what it needs, an entry would pass for every bug with its symptom.
-    if program or diagnosis.symptom.tells_its_bug:
-        yield diagnosis

@@ -14,9 +14,9 @@ from mlirfuzz.program.render import render
 from mlirfuzz.report.bisect import print_flags
 from tests.programs import case, doubles, matmul
 
-PASS, WRONG = Outcome(Verdict.PASS), Outcome(Verdict.MISMATCH, run=0)
+PASS, WRONG = Outcome(Verdict.PASS), Outcome(Verdict.MISMATCH, input_set=0)
 CRASH, NOT_RUN = Outcome(Verdict.COMPILE_CRASH), Outcome(Verdict.COMPILED)
-RARE = Outcome(Verdict.FLAKY, run=0, rate=0.01)
+RARE = Outcome(Verdict.FLAKY, input_set=0, rate=0.01)
 FLAGS = tuple(f"--{letter}" for letter in "abcdefghijkl")
 TILING = "--iree-opt-data-tiling=true"
 # A compiler that knows none of the catalog's flags, which saves trying them as cures.

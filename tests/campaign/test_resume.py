@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.campaign.run_folder import open_run
+from mlirfuzz.campaign.open_run import open_run
 from mlirfuzz.campaign.settings import BLOCK, Shard
 from mlirfuzz.campaign.store import Store
 from mlirfuzz.errors import UserError
@@ -67,7 +67,7 @@ def test_a_store_that_cannot_grow_ends_the_sweep_in_one_line_and_resumes(mlirfuz
     )
     assert full.returncode == 2 and "run.sqlite" in full.stderr.splitlines()[-1]
     assert mlirfuzz(*words).json["verdicts"] == {"pass": 2}
-    assert [(x.start, x.stop) for x in Store(tmp_path / "run").pieces()] == [(0, 1), (1, 2)]
+    assert [(x.start, x.stop) for x in Store(tmp_path / "run").blocks()] == [(0, 1), (1, 2)]
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def test_joined_cases_keep_their_own_extents_and_results(iree):
     dynamic = [case for case in cases if extent_names(case.program)]
     assert len(dynamic) > 1
     whole = joined([cases[0], *dynamic])
-    for run in whole.runs:
+    for run in whole.input_sets:
         assert is_valid(whole.program, extents_of(whole.program, [x.shape for x in run.inputs]))
-        for got, expected in zip(evaluate(whole.program, run.inputs), run.expected, strict=True):
+        for got, expected in zip(evaluate(whole.program, run.inputs), run.expected(), strict=True):
             np.testing.assert_array_equal(got.value.astype(float), expected.value.astype(float))

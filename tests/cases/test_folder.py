@@ -4,9 +4,10 @@ import shutil
 import numpy as np
 import pytest
 
-from mlirfuzz.cases.folder import read_record, write_folder
-from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.record import read_record
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
@@ -80,6 +81,6 @@ def test_a_later_format_is_refused_by_name(tmp_path):
 
 def test_the_header_has_the_inputs_that_failed_whichever_set_they_were(checker, tmp_path):
     drawn = case(matmul(2, 2, 2))
-    write_folder(tmp_path / "finding", checker, drawn, (), Outcome(Verdict.MISMATCH, run=2))
-    alone, _ = load_case(shutil.copy(tmp_path / "finding/case.mlir", tmp_path / "alone.mlir"))
-    np.testing.assert_array_equal(alone.runs[0].inputs, drawn.runs[2].inputs)
+    write_folder(tmp_path / "finding", checker, drawn, (), Outcome(Verdict.MISMATCH, input_set=2))
+    alone = open_case(shutil.copy(tmp_path / "finding/case.mlir", tmp_path / "alone.mlir")).case
+    np.testing.assert_array_equal(alone.input_sets[0].inputs, drawn.input_sets[2].inputs)

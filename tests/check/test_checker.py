@@ -4,9 +4,10 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.cases.case import Case, draw_case
+from mlirfuzz.cases.case import OpaqueCase, draw_case
 from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.unchanged import Dispatches
 from mlirfuzz.generate.menu import select
@@ -45,7 +46,7 @@ def assert_only_seven_rows(outcomes, verdict):
 )
 def test_one_bad_case_does_not_take_its_batch_with_it(planted, fault, verdict, message):
     with open_checker(planted(fault)) as checker:
-        outcomes = checker.check(cases(), ())
+        outcomes = list(checker.check(cases(), ()).outcomes.values())
     assert_only_seven_rows(outcomes, verdict)
     assert message in outcomes[5].message
 
@@ -53,7 +54,9 @@ def test_one_bad_case_does_not_take_its_batch_with_it(planted, fault, verdict, m
 def test_a_runtime_crash_is_pinned_on_its_case(planted):
     build = planted(runtime='case "$*" in *=7x3xf32*) kill -SEGV $$;; esac')
     with open_checker(build) as checker:
-        assert_only_seven_rows(checker.check(cases(), ()), Verdict.RUNTIME_CRASH)
+        assert_only_seven_rows(
+            list(checker.check(cases(), ()).outcomes.values()), Verdict.RUNTIME_CRASH
+        )
 
 
 @pytest.mark.parametrize(
@@ -88,8 +91,10 @@ def test_demoting_f32_inputs_to_bf16_is_caught(checker):
         "--iree-global-opt-demote-contraction-inputs-type=bf16",
         "--iree-global-opt-demote-contraction-inputs-operations=all",
     )
-    outcomes = checker.check(
-        [case(matmul(m, 8, k)) for m, k in [(2, 3), (16, 16), (9, 600)]], demote
+    outcomes = list(
+        checker.check(
+            [case(matmul(m, 8, k)) for m, k in [(2, 3), (16, 16), (9, 600)]], demote
+        ).outcomes.values()
     )
     assert [x.verdict for x in outcomes] == [Verdict.MISMATCH] * 3
 
@@ -97,10 +102,14 @@ def test_demoting_f32_inputs_to_bf16_is_caught(checker):
 def test_one_binary_runs_at_several_sizes(checker):
     drawn = draw_case(Random(0), matmul(variable("s0"), 4, 5), [{"s0": 1}, {"s0": 9}, {"s0": 33}])
     assert checker.confirm(drawn, ()).verdict is Verdict.PASS
-    last = drawn.runs[2]
-    spoiled = replace(last, inputs=[-last.inputs[0], last.inputs[1]], computed=False)
-    [outcome] = checker.check([replace(drawn, runs=(*drawn.runs[:2], spoiled))], ())
-    assert (outcome.verdict, outcome.run) == (Verdict.MISMATCH, 2)
+    last = drawn.input_sets[2]
+    spoiled = replace(last, inputs=[-last.inputs[0], last.inputs[1]])
+    [outcome] = list(
+        checker.check(
+            [replace(drawn, input_sets=(*drawn.input_sets[:2], spoiled))], ()
+        ).outcomes.values()
+    )
+    assert (outcome.verdict, outcome.input_set) == (Verdict.MISMATCH, 2)
 
 
 def test_code_for_another_cpu_is_compiled_and_not_run(checker):
@@ -111,7 +120,7 @@ def test_code_for_another_cpu_is_compiled_and_not_run(checker):
 
 def test_ir_that_does_not_parse_is_unsupported(checker):
     source = b"func.func @main() {\n  linalg.no_such_op\n  return\n}"
-    assert checker.confirm(Case(None, (), source), ()).verdict is Verdict.UNSUPPORTED
+    assert checker.confirm(OpaqueCase(source), ()).verdict is Verdict.UNSUPPORTED
 
 
 def test_sharing_modules_and_phases_changes_no_verdict(iree):
@@ -119,9 +128,11 @@ def test_sharing_modules_and_phases_changes_no_verdict(iree):
     drawn = [draw_case(Random(n), *draw_program(Random(n), menu)) for n in range(12)]
     with Checker(iree, find_target("llvm-cpu")) as checker:
         alone = [checker.confirm(x, ()).verdict for x in drawn]
-        checker.compiler.expect([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])
+        cache = CompileCache([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])
         for flags in [(), ("--disable-lsr",)]:
-            assert [x.verdict for x in checker.check(drawn, flags)] == alone
+            assert [
+                x.verdict for x in list(checker.check(drawn, flags, cache=cache).outcomes.values())
+            ] == alone
     assert Verdict.PASS in alone
 
 
@@ -138,9 +149,9 @@ def test_llvm_options_reuse_the_lowered_code_of_the_cases_that_are_left(planted,
     note = f"if '@group' in source and 'linalg.' in source and 'hal.' not in source: print(source.count('linalg.matmul'), file=open({str(log)!r}, 'a'))"
     drawn = cases()
     with open_checker(planted(note)) as checker:
-        checker.compiler.expect([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])
-        checker.check(drawn, ())
-        outcomes = checker.check(drawn[1:], ("--disable-lsr",))
+        cache = CompileCache([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])
+        checker.check(drawn, (), cache=cache)
+        outcomes = list(checker.check(drawn[1:], ("--disable-lsr",), cache=cache).outcomes.values())
     assert {x.verdict for x in outcomes} == {Verdict.PASS}
     # Only the three that shared a function with the first are lowered again.
     assert log.read_text().split() == ["9", "3"]
@@ -150,9 +161,9 @@ def test_cases_still_share_a_module_on_a_release_that_cannot_resume_a_compile():
     checker = Checker(find_iree("20241104.1068"), find_target("gfx1100"))
     drawn = [case(matmul(rows, 2, 2)) for rows in (2, 3)]
     flag_lists = [checker.all_flags(()), checker.all_flags(("--disable-lsr",))]
-    checker.compiler.expect(flag_lists)
+    cache = CompileCache(flag_lists)
     for flags in flag_lists:
-        [module] = checker.compiler.together(drawn, flags)
+        [module] = checker.compiler.together(drawn, flags, cache=cache)
         assert list(module.functions.values()) == [tuple(drawn)]
 
 

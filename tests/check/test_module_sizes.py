@@ -1,4 +1,4 @@
-from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.case import GeneratedCase
 from mlirfuzz.check.module_sizes import CASES_PER_MODULE, ModuleSizes
 from mlirfuzz.program.affine import variable
 from mlirfuzz.toolchain.diagnostics import Cause, Failure
@@ -10,7 +10,7 @@ FLAGS = ("--iree-opt-data-tiling",)
 
 
 def static(count):
-    return [Case(matmul(2, 2, 2), ()) for _ in range(count)]
+    return [GeneratedCase(matmul(2, 2, 2)) for _ in range(count)]
 
 
 def settled_size(sizes, flags, failure=None):
@@ -36,6 +36,6 @@ def test_modules_shrink_under_the_flags_that_bring_late_failures():
 
 
 def test_dynamic_shapes_get_modules_of_their_own():
-    dynamic, others = Case(matmul(variable("s0"), 2, 2), ()), static(4)
+    dynamic, others = GeneratedCase(matmul(variable("s0"), 2, 2)), static(4)
     batches = ModuleSizes().batches([dynamic, *others], ())
     assert list(map(list, batches)) == [others, [dynamic]]

@@ -154,7 +154,7 @@ def test_the_three_directions_of_a_conv_are_adjoint(file, iree):
 
 def test_a_large_shape_is_held_alone_with_one_input_set(file, iree):
     menu = open_menu(iree, shapes=file("1x2100:2100x2100"))
-    assert (cases_at_once(menu), len(supply_case(Random(0), menu, 0, iree).runs)) == (1, 1)
+    assert (cases_at_once(menu), len(supply_case(Random(0), menu, 0, iree).input_sets)) == (1, 1)
 
 
 def test_benchdnn_values_are_read_in_either_case(file):

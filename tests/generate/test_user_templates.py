@@ -20,7 +20,9 @@ def test_the_example_in_the_docs_gives_varied_cases_that_pass(tmp_path, checker)
     types = [case.program.input_types[0] for case in cases]
     assert {x.dtype for x in types} == {"f16", "i8"}
     assert len({x.shape for x in types}) > 8 and all(x.shape[1] % 4 == 0 for x in types)
-    assert [x.verdict for x in checker.check(cases[:2], ())] == [Verdict.PASS] * 2
+    assert [x.verdict for x in list(checker.check(cases[:2], ()).outcomes.values())] == [
+        Verdict.PASS
+    ] * 2
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def shrunk_on(build, program, flags=()):
 
 
 def shapes(failing):
-    return [array.shape for array in failing.case.runs[0].inputs]
+    return [array.shape for array in failing.case.input_sets[0].inputs]
 
 
 def test_a_fault_of_one_remainder_shrinks_to_that_remainder_and_plain_values(planted):
@@ -40,7 +40,7 @@ def test_a_fault_of_one_remainder_shrinks_to_that_remainder_and_plain_values(pla
     assert shrunk.flags == ("--disable-lsr",)
     assert shrunk.case.program.op_names == ["matmul"]
     assert shapes(shrunk) == [(9, 1), (1, 1), (9, 1)]
-    values = np.concatenate([array.ravel() for array in shrunk.case.runs[0].inputs])
+    values = np.concatenate([array.ravel() for array in shrunk.case.input_sets[0].inputs])
     assert values.dtype == np.float32
     assert set(values) == {0, 1} and values.sum() <= 2
 
@@ -50,7 +50,7 @@ def test_a_compile_error_keeps_the_stride_that_it_needs_and_loses_the_pad(plante
     shrunk = shrunk_on(planted(fault), conv(16, stride=3, pad=1))
     assert shrunk.case.program.op_names == ["conv_2d_nhwc_hwcf"]
     assert "strides = dense<[2, 1]>" in render(shrunk.case.program)
-    assert sum(array.size for array in shrunk.case.runs[0].inputs) <= 5
+    assert sum(array.size for array in shrunk.case.input_sets[0].inputs) <= 5
 
 
 def test_a_compile_error_does_not_slide_into_another(planted):
@@ -69,7 +69,7 @@ def test_a_wrong_result_does_not_slide_into_one_that_needs_no_flag(planted):
 @pytest.mark.parametrize("seed", range(40))
 def test_every_valid_candidate_is_ir_that_verifies(seed, iree):
     drawn = draw_case(Random(seed), *draw_program(Random(seed), select()))
-    subject = Subject.of(drawn.program, drawn.runs[0].inputs)
+    subject = Subject.of(drawn.program, drawn.input_sets[0].inputs)
     edits = [edit for shrink_pass in PASSES for edit in shrink_pass(subject)]
     edited = [x.normalized() for edit in edits[:: 1 + len(edits) // 40] if (x := edit(subject))]
     valid = [x for x in edited if is_valid(x.program, x.extents)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlirfuzz.cases.case import Case, Run
+from mlirfuzz.cases.case import GeneratedCase, InputSet
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.render import render
 from mlirfuzz.reduce.shrink import Failing, shrink
@@ -68,7 +68,9 @@ source = re.sub(r"%(\w+) = (linalg\.matmul\b.*\n.*) -> (tensor<.*f32>)",
     r" %\1 = arith.minimumf %was\1, %top\1 : \3", source)"""
     program, rows = matmul(60, 1, 1), np.ones((60, 1), np.float32)
     rows[47] = 2.0**110
-    case = Case(program, (Run.of(program, [rows, np.ones((1, 1), np.float32)]),))
+    case = GeneratedCase(
+        program, input_sets=(InputSet.of(program, [rows, np.ones((1, 1), np.float32)]),)
+    )
     with Checker(find_iree(str(planted(clamp))), find_target("llvm-cpu")) as checker:
         outcome = checker.confirm(case, ())
         assert outcome.difference.index == (47, 0)

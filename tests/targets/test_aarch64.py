@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
@@ -67,15 +67,17 @@ def test_smmla_is_executed_with_neon_alone(checker_for, executed):
 
 @under_qemu
 def test_the_int8_matmul_of_the_corpus_executes_sve_instructions(checker_for, executed):
-    int8, header = load_case(CORPUS / "sve256-int8-matmul-scales-zero-points")
-    words = executed(checker_for(header.target), int8, header.flags)
-    assert header.target == "aarch64-sve256" and any(map(is_sve, words))
+    opened = open_case(CORPUS / "sve256-int8-matmul-scales-zero-points")
+    int8 = opened.case
+    words = executed(checker_for(opened.target.name), int8, opened.flags)
+    assert opened.target.name == "aarch64-sve256" and any(map(is_sve, words))
 
 
 def test_the_backward_weights_conv_of_the_corpus_passes(checker_for):
-    conv, header = load_case(CORPUS / "sve256-depthwise-backward-weights")
-    assert header.target == "aarch64-sve256"
-    assert checker_for(header.target).confirm(conv, header.flags).verdict is Verdict.PASS
+    opened = open_case(CORPUS / "sve256-depthwise-backward-weights")
+    conv = opened.case
+    assert opened.target.name == "aarch64-sve256"
+    assert checker_for(opened.target.name).confirm(conv, opened.flags).verdict is Verdict.PASS
 
 
 @pytest.mark.parametrize(

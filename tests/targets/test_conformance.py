@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from mlirfuzz.cases.case import Judge
 from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.program.dtypes import DType
@@ -18,18 +19,18 @@ pytestmark = pytest.mark.parametrize("name", EXAMPLES)
 
 def off_by_one(right):
     """The case, expecting something else of the last element of its result."""
-    run = right.runs[0]
-    value = run.expected[0].value.copy()
+    run = right.input_sets[0]
+    value = run.expected()[0].value.copy()
     value.flat[-1] += 1
-    wrong = replace(run, expected=[replace(run.expected[0], value=value)], computed=False)
-    return replace(right, runs=(wrong,))
+    wrong = replace(run, reference=lambda _: [replace(run.expected()[0], value=value)])
+    return replace(right, input_sets=(wrong,), judge=Judge.GIVEN)
 
 
 def test_a_batch_tells_right_from_wrong_and_the_script_agrees(name, checker_for, repro, tmp_path):
     checker = checker_for(name)
     right = case(matmul(3, 5, 4, DType.I32))
     cases = [case(matmul(4, 4, 8)), off_by_one(right), right.only(1)]
-    outcomes = checker.check(cases, ())
+    outcomes = list(checker.check(cases, ()).outcomes.values())
     devices = checker.devices(())
     if isinstance(devices, CannotRun):
         assert name.startswith(("sm_", "gfx")), devices.reason

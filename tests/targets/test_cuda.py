@@ -26,7 +26,7 @@ def test_a_module_runs_on_a_gpu_that_is_at_least_as_new(planted, repro, tmp_path
     assert [device.uri for device in checker.devices(())] == ["cuda://GPU-a10"]
     assert isinstance(checker.devices(("--iree-cuda-target=sm_89",)), CannotRun)
 
-    outcome = Outcome(Verdict.MISMATCH, run=0)
+    outcome = Outcome(Verdict.MISMATCH, input_set=0)
     write_folder(tmp_path / "found", checker, case(matmul(2, 2, 2)), (), outcome)
     assert "--device=cuda://GPU-a10" in repro("found", build).err
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mlirfuzz.cases.case import Case, Run
+from mlirfuzz.cases.case import InputSet, OpaqueCase
 from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check import batch
@@ -60,8 +60,8 @@ WRITES_A_ROW_TOO_MANY = r"""%was\1 = \2 -> tensor<7x2xf32>
 
 def reading(index):
     inputs = [np.arange(16, dtype=np.int32), np.array([index, 0], np.int32)]
-    run = Run(inputs, [Expected(np.zeros(1, np.int32), None)], computed=False)
-    return Case(None, (run,), source=READS)
+    run = InputSet(inputs, lambda _: [Expected(np.zeros(1, np.int32))])
+    return OpaqueCase(READS, input_sets=(run,))
 
 
 def test_the_last_element_may_be_read(checker):
@@ -70,13 +70,13 @@ def test_the_last_element_may_be_read(checker):
 
 @pytest.mark.parametrize(("index", "side"), [(16, Guard.AFTER), (-1, Guard.BEFORE)])
 def test_a_read_one_element_outside_an_input_is_a_crash(checker, index, side):
-    [outcome] = checker.check([reading(index)], ())
+    [outcome] = list(checker.check([reading(index)], ()).outcomes.values())
     assert (outcome.verdict, outcome.message) == (Verdict.RUNTIME_CRASH, side.trespass)
     assert outcome.guarded
 
 
 def test_the_script_does_not_call_an_overrun_fixed(checker, repro, tmp_path):
-    [outcome] = checker.check([reading(16)], ())
+    [outcome] = list(checker.check([reading(16)], ()).outcomes.values())
     write_folder(tmp_path / "overrun", checker, reading(16), (), outcome)
     ran = repro("overrun")
     assert ran.status == 125 and "only with guard pages" in ran.err
@@ -91,7 +91,9 @@ def test_a_write_past_a_result_is_pinned_on_its_own_case(iree, monkeypatch):
     compile_source = batch.compile_source
     monkeypatch.setattr(batch, "compile_source", plant)
     with Checker(iree, find_target("llvm-cpu")) as checker:
-        outcomes = checker.check([case(matmul(rows, 2, 3)) for rows in (5, 7, 9)], ())
+        outcomes = list(
+            checker.check([case(matmul(rows, 2, 3)) for rows in (5, 7, 9)], ()).outcomes.values()
+        )
     assert [x.verdict for x in outcomes] == [Verdict.PASS, Verdict.RUNTIME_CRASH, Verdict.PASS]
     assert outcomes[1].message == Guard.AFTER.trespass
 

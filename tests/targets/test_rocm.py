@@ -9,7 +9,7 @@ import pytest
 
 from mlirfuzz.amdgpu import why_not_emulated
 from mlirfuzz.cases.case import draw_case
-from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
@@ -48,7 +48,7 @@ def emulating(chip, release=None):
 
 
 def run_once(checker, binary, case):
-    [run] = case.runs[:1]
+    [run] = case.input_sets[:1]
     call = Call(case.function, tuple(case.arguments(run)), None)
     return checker.runner.call(binary, checker.devices(())[0], call)
 
@@ -61,7 +61,7 @@ def gfx1100():
 
 @pytest.fixture(scope="module")
 def conv():
-    return load_case(WRONG_DWORD)[0].only(0)
+    return open_case(WRONG_DWORD).case.only(0)
 
 
 def test_llvms_dot4_miscompile_shows_in_the_release_that_had_it(conv):
@@ -97,7 +97,7 @@ def test_compiled_matmuls_agree_with_numpy(chip):
     ]
     cases = [draw_case(Random(0), program, [{}]) for program in programs]
     with emulating(chip) as checker:
-        outcomes = checker.check(cases, ())
+        outcomes = list(checker.check(cases, ()).outcomes.values())
     assert [(x.verdict, x.emulated) for x in outcomes] == [(Verdict.PASS, True)] * len(cases)
 
 
@@ -180,7 +180,11 @@ def test_a_cross_check_shows_where_the_gpu_differs(gfx1100, tmp_path, capsys):
         def confirm(self, case, flags, **_):
             outcome = replace(gfx1100.confirm(case, flags), emulated=False)
             self.errors -= 1
-            return outcome if self.errors < 0 else replace(outcome, verdict=Verdict.MISMATCH, run=0)
+            return (
+                outcome
+                if self.errors < 0
+                else replace(outcome, verdict=Verdict.MISMATCH, input_set=0)
+            )
 
     shutil.copytree(CORPUS / "ops" / "dot", tmp_path / "a")
     shutil.copy(WRONG_DWORD / "case.mlir", tmp_path / "b.mlir")

@@ -21,7 +21,7 @@ def test_a_lacking_type_is_unsupported_and_stays_out_of_the_batch(checker_for, m
     )
     types = [(DType.F16, DType.F16), (DType.BF16, DType.F32), (DType.BF16, DType.BF16)]
     cases = [case(matmul(2, 3, 4, *pair)) for pair in types]
-    outcomes = checker.check(cases, ())
+    outcomes = list(checker.check(cases, ()).outcomes.values())
     assert [x.message for x in outcomes] == ["vmvx has no f16", "", "vmvx has no bf16 arithmetic"]
     assert outcomes[1].verdict is Verdict.PASS
     assert batches == [[cases[1]]]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mlirfuzz.cases.case import Case, Run
-from mlirfuzz.cases.load import load_case
+from mlirfuzz.cases.case import GeneratedCase, InputSet
+from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
@@ -112,14 +112,18 @@ def test_a_type_that_the_compile_target_cannot_store_is_unsupported(checker_for)
 
 def test_infinities_are_not_judged(checker_for):
     program = matmul(1, 1, 1)
-    run = Run.of(program, [np.full((1, 1), np.inf, np.float32)] * 2)
-    assert checker_for("vulkan").confirm(Case(program, (run,)), ()).verdict is Verdict.UNSUPPORTED
+    run = InputSet.of(program, [np.full((1, 1), np.inf, np.float32)] * 2)
+    assert (
+        checker_for("vulkan").confirm(GeneratedCase(program, input_sets=(run,)), ()).verdict
+        is Verdict.UNSUPPORTED
+    )
 
 
 def test_the_fill_race_is_a_wrong_result(iree, software):
-    race, header = load_case(FILL_RACE)
+    opened = open_case(FILL_RACE)
+    race = opened.case
     with Checker(iree, software) as checker:
-        assert checker.confirm(race, header.flags).verdict.is_wrong_result
+        assert checker.confirm(race, opened.flags).verdict.is_wrong_result
 
 
 @pytest.mark.parametrize("lifted", [True, False])
@@ -150,7 +154,9 @@ def test_the_threads_that_wait_on_lavapipe_sleep(iree, software):
 def test_a_lost_device_is_one_cases_outcome(software, planted):
     lose = 'case "$*" in *7x3xf32*) echo "queue.c:1: INTERNAL; VK_ERROR_DEVICE_LOST"; exit 1;; esac'
     checker = Checker(find_iree(str(planted(runtime=lose))), software)
-    outcomes = checker.check([case(matmul(rows, 2, 3)).only(0) for rows in (7, 2)], ())
+    outcomes = list(
+        checker.check([case(matmul(rows, 2, 3)).only(0) for rows in (7, 2)], ()).outcomes.values()
+    )
     assert [x.verdict for x in outcomes] == [Verdict.RUNTIME_ERROR, Verdict.PASS]
     assert outcomes[0].message == "INTERNAL; VK_ERROR_DEVICE_LOST"
 

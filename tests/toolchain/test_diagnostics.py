@@ -1,6 +1,7 @@
 import pytest
 
 from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.check.same_failure import same_failure
 from mlirfuzz.toolchain.diagnostics import generalize, is_vague
 
 ISEL = "LLVM ERROR: unable to legalize instruction: {} (in function: main_dispatch_{})"
@@ -44,4 +45,4 @@ def test_a_stored_signature_with_more_detail_still_matches():
     stored = "SomePass: failed to legalize operation 'arith.truncf' that was explicitly marked illegal: % = \"arith.truncf\"(%) : (vector<>"
     fresh = "SomePass: " + generalize(LEGALIZE.format("arith.truncf", 3, ""))
     one, other = (Outcome(Verdict.COMPILE_ERROR, signature=x) for x in (stored, fresh))
-    assert one.same_failure(other)
+    assert same_failure(one, other)

@@ -4,11 +4,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mlirfuzz.cases.folder import Record, read_record, write_folder
+from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.record import Record, read_record
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.toolchain.probe import lacking_spellings
-from mlirfuzz.triage.corpus import Change, Replayed, entries, recorded_verdict
+from mlirfuzz.triage.corpus import entries, recorded_verdict
+from mlirfuzz.triage.replay import Change, Replayed
 from tests.programs import case, doubles, matmul
 
 CORPUS = Path(__file__).parents[2] / "corpus"
@@ -19,7 +21,7 @@ def corpus(checker, tmp_path):
     """Two entries, of which the one with seven rows is recorded as a bug."""
     for rows, verdict in [(2, Verdict.PASS), (7, Verdict.MISMATCH)]:
         entry = tmp_path / f"corpus/rows {rows}"
-        write_folder(entry, checker, case(matmul(rows, 2, 3)), (), Outcome(verdict, run=0))
+        write_folder(entry, checker, case(matmul(rows, 2, 3)), (), Outcome(verdict, input_set=0))
     return tmp_path / "corpus"
 
 
@@ -79,7 +81,7 @@ def test_our_corpus_has_a_passing_case_for_every_op(iree):
 
 @pytest.mark.parametrize(("guarded", "change"), [(True, Change.KNOWN), (False, Change.REGRESSION)])
 def test_a_known_overrun_may_crash_where_it_once_gave_a_wrong_result(guarded, change):
-    now = Outcome(Verdict.RUNTIME_CRASH, run=0, guarded=guarded)
+    now = Outcome(Verdict.RUNTIME_CRASH, input_set=0, guarded=guarded)
     assert Replayed(Path("entry"), Verdict.MISMATCH, now).change is change
 
 

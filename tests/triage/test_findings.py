@@ -4,10 +4,10 @@ from random import Random
 import pytest
 
 from mlirfuzz.cases.outcome import Outcome, Verdict
-from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
 from mlirfuzz.triage.findings import Findings
+from mlirfuzz.triage.sighting import CheckId, Diagnosis, Sighting
 
-WRONG = Outcome(Verdict.MISMATCH, run=0)
+WRONG = Outcome(Verdict.MISMATCH, input_set=0)
 
 
 def error(message, failing_pass="APass"):
@@ -23,8 +23,10 @@ def sightings(*causes):
     """Each bug seen in a case of its own, which also has the traits that come with it."""
     found = {}
     for case, (cause, others) in enumerate(causes):
-        place, traits = Place(case, cause.target, "set"), cause.needs | set(others.split())
-        found[Sighting(place, cause.flags, cause.outcome, traits, cause.flags)] = cause
+        place, traits = CheckId(case, cause.target, "set"), cause.needs | set(others.split())
+        found[
+            Sighting(place, cause.flags, cause.outcome, traits, cause.flags, digest=str(case))
+        ] = cause
     return found
 
 
@@ -34,7 +36,7 @@ def settle(causes, known=None, order=list):
     for sighting in order(causes):
         findings.add(sighting)
     while waiting := order(findings.to_shrink()):
-        findings.diagnose(waiting[0].place, causes[waiting[0]])
+        findings.diagnose(waiting[0].check, causes[waiting[0]])
         shrinks += 1
     return list(findings), shrinks
 
@@ -54,12 +56,11 @@ LEGALIZE = error("failed to legalize operation 'vector.transfer_read'")
         (bug("conv quantized i8", outcome=error("x")), bug("conv quantized", outcome=error("y"))),
         (bug("conv strided", outcome=error("x")), bug("conv strided", outcome=error("x", "Other"))),
         (bug("conv dynamic i8", outcome=LEGALIZE), bug("conv dynamic i16", outcome=LEGALIZE)),
-        (bug("conv f16", cures="host"), bug("pooling f16", cures="host")),
         (bug("conv", "--a", "--x-target-cpu=v2"), bug("conv", "--a", "--x-target-cpu=v4")),
         (replace(bug("conv pad"), minimal=False), bug("conv")),
         (bug("depthwise broadcast gather"), bug("pooling gather dynamic")),
     ],
-    ids=["signature", "pass", "message", "vague", "conversion", "cpu", "unfinished", "rare"],
+    ids=["signature", "pass", "message", "vague", "cpu", "unfinished", "rare"],
 )
 def test_two_faces_of_one_bug_are_one_finding(one, other):
     assert counts(one, other) == [2]
@@ -76,8 +77,21 @@ def test_two_faces_of_one_bug_are_one_finding(one, other):
         (bug("contraction wide", cures="a"), bug("contraction", cures="b")),
         (bug("contraction"), replace(bug("contraction"), target="gpu")),
         (bug("conv index"), bug("conv")),
+        (bug("conv f16", cures="host"), bug("pooling f16", cures="host")),
+        (bug("conv f16"), bug("conv i8")),
     ],
-    ids=["pass", "needs", "vague", "default", "flags", "cures", "target", "minimal"],
+    ids=[
+        "pass",
+        "needs",
+        "vague",
+        "default",
+        "flags",
+        "cures",
+        "target",
+        "minimal",
+        "f16",
+        "types",
+    ],
 )
 def test_two_bugs_that_look_alike_are_two_findings(one, other):
     assert counts(one, other) == [1, 1]

@@ -8,11 +8,11 @@ from pathlib import Path
 from mlirfuzz.cases.header import read_header
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.program.read import read
+from mlirfuzz.program.traits import traits
 from mlirfuzz.toolchain.diagnostics import Cause, diagnose
 from mlirfuzz.toolchain.process import Finished
-from mlirfuzz.triage.evidence import Diagnosis, Place, Sighting
 from mlirfuzz.triage.findings import Findings
-from mlirfuzz.triage.traits import traits
+from mlirfuzz.triage.sighting import CheckId, Diagnosis, Sighting
 
 LOGS = sorted(Path(__file__).parent.glob("logs/*/*.log"))
 VERDICTS = {Cause.ERROR: Verdict.COMPILE_ERROR, Cause.CRASH: Verdict.COMPILE_CRASH}
@@ -27,7 +27,7 @@ def test_no_two_causes_share_a_finding_and_few_have_two():
         )
         # The first three are the target's own.
         flags, needs = read_header(source.read_bytes()).flags[3:], traits(read(source.read_text()))
-        place = Place(number, "llvm-cpu", flag_set=log.parent.name)
+        place = CheckId(number, "llvm-cpu", flag_set=log.parent.name)
         findings.add(Sighting(place, flags, outcome, needs))
         findings.diagnose(place, Diagnosis("llvm-cpu", flags, outcome, needs))
     causes = [{cause for _, cause in finding.seen} for finding in findings]

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from mlirfuzz.cases.case import Judge
-from mlirfuzz.cases.load import Given, load_case
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.render import render
@@ -77,15 +78,15 @@ def reals():
 
 @pytest.mark.parametrize("dialect", IMPORTED)
 def test_an_imported_model_is_judged_by_its_linalg(dialect, saved, checker):
-    case, _ = load_case(saved(IMPORTED[dialect]))
+    case = open_case(saved(IMPORTED[dialect])).case
     assert case.judge is Judge.NUMPY
     assert [("lowering itself was not checked" in note) for note in case.notes] == [True]
     assert checker.confirm(case, ()).verdict is Verdict.PASS
 
 
 def test_dynamic_dims_get_sizes_that_fit_one_another(saved, checker):
-    case, _ = load_case(saved(DYNAMIC_CONV))
-    x, _, y = (array.shape for array in case.runs[0].inputs)
+    case = open_case(saved(DYNAMIC_CONV)).case
+    x, _, y = (array.shape for array in case.input_sets[0].inputs)
     assert (x[0], x[2], y[2]) == (y[0], 4, 5) and x[1] >= 2 * y[1] + 1
     assert checker.confirm(case, ()).verdict is Verdict.PASS
 
@@ -93,10 +94,14 @@ def test_dynamic_dims_get_sizes_that_fit_one_another(saved, checker):
 def test_a_difference_is_told_from_rounding(saved, reals, checker):
     path, inputs = saved(MATMUL), [saved(x) for x in reals]
     truth = (reals[0].astype(np.float64) @ reals[1]).astype(np.float32)
-    near, _ = load_case(path, Given(None, inputs, [saved(np.nextafter(truth, np.inf))]))
+    near = open_case(
+        path, CaseOptions(inputs=inputs, expected=[saved(np.nextafter(truth, np.inf))])
+    ).case
     outcome = checker.confirm(near, ())
     assert (outcome.verdict, outcome.rounded, near.notes) == (Verdict.PASS, True, ())
-    far, _ = load_case(path, Given(None, inputs, [saved(truth + np.float32(0.01))]))
+    far = open_case(
+        path, CaseOptions(inputs=inputs, expected=[saved(truth + np.float32(0.01))])
+    ).case
     assert checker.confirm(far, ()).verdict is Verdict.MISMATCH
     assert "expected values may be wrong" in far.notes[0]
 
@@ -108,12 +113,14 @@ def test_real_inputs_show_a_planted_fault(saved, reals, planted, mlirfuzz):
 
 
 def test_a_file_as_people_save_it_is_the_same_case(saved, reals):
-    clean, _ = load_case(saved(MATMUL), Given(None, [saved(x) for x in reals]))
+    clean = open_case(saved(MATMUL), CaseOptions(inputs=[saved(x) for x in reals])).case
     text = "\ufeff// café\n\n" + MATMUL.replace("\n", "  // note\r\n")
     arrays = [np.asfortranarray(reals[0]), reals[1].astype(">f4")]
-    untidy, _ = load_case(saved(text), Given(None, [saved(x) for x in arrays]))
+    untidy = open_case(saved(text), CaseOptions(inputs=[saved(x) for x in arrays])).case
     assert untidy.program == clean.program
-    np.testing.assert_array_equal(untidy.runs[0].expected[0].value, clean.runs[0].expected[0].value)
+    np.testing.assert_array_equal(
+        untidy.input_sets[0].expected()[0].value, clean.input_sets[0].expected()[0].value
+    )
 
 
 def test_what_cannot_be_read_is_judged_by_a_plain_build(saved, planted, mlirfuzz):
@@ -125,8 +132,10 @@ def test_what_cannot_be_read_is_judged_by_a_plain_build(saved, planted, mlirfuzz
 
 @pytest.mark.parametrize(("last", "verdict"), [(8, Verdict.PASS), (9, Verdict.MISMATCH)])
 def test_what_cannot_be_read_is_judged_by_expected_values(saved, checker, last, verdict):
-    given = Given(None, ["8xf32=8 7 6 5 4 3 2 1", "0"], [f"8xf32=1 2 3 4 5 6 7 {last}"])
-    case, _ = load_case(saved(SORT), given)
+    given = CaseOptions(
+        inputs=["8xf32=8 7 6 5 4 3 2 1", "0"], expected=[f"8xf32=1 2 3 4 5 6 7 {last}"]
+    )
+    case = open_case(saved(SORT), given).case
     assert (case.judge, checker.confirm(case, ()).verdict) == (Judge.GIVEN, verdict)
 
 
@@ -139,25 +148,28 @@ def test_a_function_with_state_starts_afresh_each_time(saved, checker):
       util.global.store %new, @total : tensor<4xi32>
       return %new : tensor<4xi32>
     }"""
-    case, _ = load_case(saved(text), Given(None, ["4xi32=2"]))
-    assert (case.judge, checker.confirm(case, ()).verdict) == (Judge.PLAIN_BUILD, Verdict.PASS)
+    case = open_case(saved(text), CaseOptions(inputs=["4xi32=2"])).case
+    assert (case.judge, checker.confirm(case, ()).verdict) == (
+        Judge.PLAIN_BUILD,
+        Verdict.INCONCLUSIVE,
+    )
 
 
 def test_a_flag_that_changes_the_types_changes_the_reference(saved, checker):
     flags = ("--iree-input-demote-f32-to-f16",)
-    case, _ = load_case(saved(MATMUL), Given(flags=flags))
-    assert case.runs[0].inputs[0].dtype == np.float16
+    case = open_case(saved(MATMUL), CaseOptions(flags=flags)).case
+    assert case.input_sets[0].inputs[0].dtype == np.float16
     assert checker.confirm(case, flags).verdict is Verdict.PASS
 
 
 def test_a_slip_of_the_keyboard_is_no_bug(saved, checker):
-    case, _ = load_case(saved(MATMUL.replace("%1", "%0")))
+    case = open_case(saved(MATMUL.replace("%1", "%0"))).case
     assert checker.confirm(case, ()).verdict is Verdict.UNSUPPORTED
 
 
 def test_a_huge_function_is_only_compiled(saved):
-    case, _ = load_case(saved(render(matmul(100_000, 100_000, 100_000))))
-    assert (case.judge, case.runs) == (Judge.NONE, ())
+    case = open_case(saved(render(matmul(100_000, 100_000, 100_000)))).case
+    assert (case.judge, case.input_sets) == (Judge.NONE, ())
 
 
 @pytest.mark.parametrize(
@@ -175,4 +187,4 @@ def test_a_huge_function_is_only_compiled(saved):
 )
 def test_bad_values_are_refused(saved, text, inputs, expected, message):
     with pytest.raises(UserError, match=message):
-        load_case(saved(text), Given(None, inputs, expected))
+        open_case(saved(text), CaseOptions(inputs=inputs, expected=expected))

@@ -9,7 +9,7 @@ from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.edit import side_by_side
 from mlirfuzz.program.model import Structured
 from mlirfuzz.program.named import Family
-from mlirfuzz.triage.traits import traits
+from mlirfuzz.program.traits import traits
 from tests.programs import conv, matmul
 
 

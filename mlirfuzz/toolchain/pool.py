@@ -1,38 +1,20 @@
-"""Worker processes that leave nothing behind, however the sweep ends."""
+"""Worker processes that leave nothing behind, however the command ends."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from types import FrameType
-from typing import Any
 
-from mlirfuzz.campaign.campaign import Campaign
 from mlirfuzz.toolchain.process import abandon_children
-
-
-@dataclass(frozen=True)
-class Workers:
-    """`submit(job, *arguments)` has one of `count` workers call `job(campaign, *arguments)`."""
-
-    count: int
-    submit: Callable[..., Future[Any]]
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-@contextmanager
-def local_workers(campaign: Campaign, jobs: int | None) -> Iterator[Workers]:
-    count = jobs or cores()
-    with local_pool(count) as pool:
-        yield Workers(count, lambda job, *arguments: pool.submit(job, campaign, *arguments))
 
 
 @contextmanager

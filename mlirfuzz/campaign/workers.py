@@ -3,15 +3,16 @@
 import importlib.metadata
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 from mlirfuzz.campaign.campaign import Campaign
-from mlirfuzz.campaign.pool import Workers, local_workers
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain import process
+from mlirfuzz.toolchain.pool import cores, local_pool
 from mlirfuzz.toolchain.releases import Iree
 
 T = TypeVar("T")
@@ -19,10 +20,25 @@ T = TypeVar("T")
 _CONNECT_SECONDS = 30
 
 
+@dataclass(frozen=True)
+class Workers:
+    """`submit(job, *arguments)` has one of `count` workers call `job(campaign, *arguments)`."""
+
+    count: int
+    submit: Callable[..., Future[Any]]
+
+
 def workers_for(
     campaign: Campaign, jobs: int | None, scheduler: str | None
 ) -> AbstractContextManager[Workers]:
-    return _cluster(campaign, jobs, scheduler) if scheduler else local_workers(campaign, jobs)
+    return _cluster(campaign, jobs, scheduler) if scheduler else _local(campaign, jobs)
+
+
+@contextmanager
+def _local(campaign: Campaign, jobs: int | None) -> Iterator[Workers]:
+    count = jobs or cores()
+    with local_pool(count) as pool:
+        yield Workers(count, lambda job, *arguments: pool.submit(job, campaign, *arguments))
 
 
 @contextmanager

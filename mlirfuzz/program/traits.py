@@ -6,20 +6,22 @@ from typing import TypeAlias
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Affine, loop_of, variables
-from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.dtypes import PLAIN_DTYPES, DType
 from mlirfuzz.program.model import Program, Structured
-from mlirfuzz.reduce.subject import PLAIN_DTYPES
 
 Traits: TypeAlias = frozenset[str]
 
 DTYPES: Traits = frozenset(x.value for x in DType if x not in PLAIN_DTYPES)
 """The shrinker turns every type that does not matter into a plain one, so those are no traits."""
-NARROW_FLOATS: Traits = frozenset(x.value for x in DType if x.is_float and x.bits < 32)
 KINDS: Traits = frozenset({"contraction", "conv", "depthwise", "pooling", "reduction"})
 SIZES: Traits = frozenset({"wide", "deep"})
-ARITHMETIC: Traits = frozenset({"quantized", "unsigned"})
-"""Ways in which a reduction computes something else than a plain sum of products."""
-FORMS: Traits = ARITHMETIC | {"packed", "several reductions", "dynamic", "separate parts"}
+DETAILS: Traits = DTYPES | SIZES | {"strided", "dilated", "several reductions"}
+"""The shrinker is often left with these although the bug does not need them."""
+COMMON: Traits = KINDS | {"dynamic", "broadcast", "transpose"}
+"""So many programs have these that sharing one says little about two failures."""
+FORMS: Traits = frozenset(
+    {"quantized", "unsigned", "packed", "several reductions", "dynamic", "separate parts"}
+)
 """These tend to send an op down another path through the compiler."""
 
 # A loop this long is tiled or vectorized, and a shorter one may not be.

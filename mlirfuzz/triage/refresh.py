@@ -1,0 +1,56 @@
+"""Rewriting what a corpus entry derives from its case: `repro.sh`, and its bug's evidence."""
+
+from pathlib import Path
+
+import msgspec
+
+from mlirfuzz.cases.folder import SCRIPT, script_files, write_files
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.outcome import Failing, Verdict
+from mlirfuzz.cases.record import Record, read_record, write_record
+from mlirfuzz.cases.script import HARDWARE_RADIUS
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.toolchain.releases import Iree, find_iree
+from mlirfuzz.triage.corpus import releases_up_to
+from mlirfuzz.triage.diagnose import find_cures
+
+
+def refresh_entry(path: Path, iree: Iree | None, timeout: float) -> str | None:
+    """Check the entry on `iree`, or else on the newest release that has its bug, and rewrite it.
+
+    Returns why the entry was left as it was, if it was.
+    """
+    record = read_record(path)
+    failing = [x for x in releases_up_to(record, None) if record.verdicts[x].is_bug]
+    if not failing and not record.verdict.is_bug:
+        _remove_script(path)
+        return None
+    options = CaseOptions(iree=iree or find_iree(failing[-1] if failing else None), timeout=timeout)
+    opened = open_case(path, options)
+    with Checker(options.iree, opened.target, timeout) as checker:
+        if reason := checker.refusal(opened.flags):
+            return f"IREE {checker.iree.name} rejects its flags: {reason}"
+        flags = checker.extra_flags(opened.flags)
+        outcome = checker.confirm(opened.case, flags, seen_failing=record.verdict is Verdict.FLAKY)
+        if not outcome.verdict.is_bug:
+            return f"its verdict on IREE {checker.iree.name} is {outcome.verdict}"
+        files = script_files(checker, opened.case, flags, outcome)
+        write_record(path, _with_evidence(record, checker, Failing(opened.case, flags, outcome)))
+    _remove_script(path)
+    write_files(path, files)
+    return None
+
+
+def _with_evidence(record: Record, checker: Checker, failing: Failing) -> Record:
+    cures = find_cures(checker, failing)
+    return msgspec.structs.replace(
+        record,
+        signature=failing.outcome.signature,
+        cures=None if cures is None else tuple(sorted(cures)),
+    )
+
+
+def _remove_script(path: Path) -> None:
+    for file in [path / SCRIPT, *path.glob(f"{HARDWARE_RADIUS}_*.npy")]:
+        file.unlink(missing_ok=True)
