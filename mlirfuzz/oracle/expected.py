@@ -9,18 +9,27 @@ from mlirfuzz.program.dtypes import Array
 
 # A result is inconclusive if a smaller share of its elements than this is judged.
 _ENOUGH_JUDGED = 0.5
+# A result that is zero throughout has no size of its own to measure a radius against.
+_SMALL_BESIDE_ZERO = 0.01
 
 
 @dataclass(frozen=True)
 class Expected:
-    """One result, and how far from it each element may lie. No radius means exactly."""
+    """One result, and how far from it each element may lie. No radius means exactly.
+
+    A radius that `is_requested` by the user judges, however wide it is.
+    """
 
     value: Array
     radius: Array | None = None
+    is_requested: bool = False
 
 
 def judged_share(expected: Sequence[Expected]) -> float:
-    """The share of result elements in which a fault could have shown."""
+    """The share of result elements in which a fault could have shown.
+
+    Such an element's radius is less than half its `scale`.
+    """
     total = sum(result.value.size for result in expected)
     return sum(int(_judged(result).sum()) for result in expected) / total if total else 1.0
 
@@ -32,23 +41,30 @@ def is_conclusive(expected: Sequence[Expected]) -> bool:
     )
 
 
+def finite_size(value: Array) -> Array:
+    """Absolute values as f64, with 0 for an infinity or a NaN."""
+    return np.asarray(np.nan_to_num(abs(value.astype(np.float64)), posinf=0))
+
+
 def scale(value: Array) -> Array:
     """What each element's error is measured against: its own size, or the mean size if larger."""
-    size = np.nan_to_num(abs(value.astype(np.float64)), posinf=0)
+    size = finite_size(value)
     return np.asarray(np.maximum(size, (size / max(size.size, 1)).sum()))
 
 
 def _judged(result: Expected) -> Array:
     if result.radius is None:
         return np.ones(result.value.shape, bool)
+    if result.is_requested:
+        return np.asarray(np.isfinite(result.radius))
     sizes = scale(result.value)
-    # A result that is zero throughout has no size of its own, so it is measured against 1.
-    return np.asarray((result.radius == 0) | (result.radius < (sizes / 2 if sizes.any() else 0.01)))
+    limit = sizes / 2 if sizes.any() else _SMALL_BESIDE_ZERO
+    return np.asarray((result.radius == 0) | (result.radius < limit))
 
 
 def _halving_shows(result: Expected) -> bool:
     """Elements that are certainly zero prove little if all the others may be anything."""
-    if result.radius is None:
+    if result.radius is None or result.is_requested:
         return True
-    size = np.nan_to_num(abs(result.value.astype(np.float64)), posinf=0)
+    size = finite_size(result.value)
     return bool((result.radius < size / 2).any() or not size.any())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.dtypes import Array, DType
 
 # What IREE's debug allocator fills a new buffer with.
 _POISON_BYTE = 0xCD
@@ -84,5 +84,5 @@ def _values(wrong: Array, expected: Array, got: Array) -> Iterator[str]:
         yield f"all off by {found[0] - right[0]:g}"
     elif right.all() and (found / right == found[0] / right[0]).all():
         yield f"all {found[0] / right[0]:g} times the right value"
-    elif (abs(found - right) <= abs(right).max() / 64).all():
+    elif DType.of(got).is_float and (abs(found - right) <= abs(right).max() / 64).all():
         yield "all close to the right values, as if precision were lost"

@@ -6,17 +6,19 @@ mean of each style, with a margin of several standard deviations of the noise.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import log, sqrt
 
 import numpy as np
 
 from mlirfuzz.oracle.bounded import Bounded, is_undefined, nearest, undefined_where
 from mlirfuzz.oracle.exactness import EXACT, Exactness
+from mlirfuzz.oracle.expected import finite_size
 from mlirfuzz.oracle.implementation import Implementation, JumpLog, Style
 from mlirfuzz.program.dtypes import Array, DType
 
-_SAMPLES = {Style.NOISY: 5, Style.NARROW: 5, Style.TRUNCATING: 3, Style.EXTREME: 4}
-# Standard deviations. A normal error exceeds this once in 500 million elements.
-_MARGIN = 6
+_SAMPLES = {Style.NOISY: 5, Style.NARROW: 5, Style.TRUNCATING: 5, Style.EXTREME: 4}
+# In standard deviations. The greatest of many errors is larger, and so then is the margin.
+_LEAST_MARGIN = 6
 # Elements share their estimates of the noise in groups of at least this many.
 _GROUP_SIZE = 8
 _SIZE_CLASSES = 16
@@ -67,9 +69,10 @@ class Spread:
             variance = np.maximum(variance, (self._squares[style] - count * mean**2) / (count - 1))
         noise = self._pooled(np.asarray(np.sqrt(variance)))
         low, high = self._least - noise, self._greatest + noise
+        margin = max(_LEAST_MARGIN, 2.5 + sqrt(2 * log(noise.size)))
         for mean in means.values():
-            low = np.minimum(low, mean - _MARGIN * noise)
-            high = np.maximum(high, mean + _MARGIN * noise)
+            low = np.minimum(low, mean - margin * noise)
+            high = np.maximum(high, mean + margin * noise)
         if self.dtype.is_float:
             bounds = Bounded(self.value, self.value + low, self.value + high)
         else:
@@ -82,7 +85,7 @@ class Spread:
 
         Those are the elements along each axis through it, and the elements of about its size.
         """
-        size = np.nan_to_num(abs(self.value.astype(np.float64)), posinf=0)
+        size = finite_size(self.value)
         pooled = np.maximum(noise, _median_by_size(noise, size))
         for axis, length in enumerate(noise.shape):
             if length >= _GROUP_SIZE:

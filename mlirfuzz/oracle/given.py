@@ -1,0 +1,59 @@
+"""Judging by values and tolerances that the user gives."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mlirfuzz.oracle.compare import wrong_elements
+from mlirfuzz.oracle.expected import Expected, finite_size, is_conclusive, scale
+from mlirfuzz.program.dtypes import Array, DType
+
+# The widest radius, as a share of an element's scale, in which half the right value is still wrong.
+_WIDEST_THAT_JUDGES = 0.45
+
+
+def loose_radius(value: Array, dtypes: Iterable[DType]) -> Array:
+    """With no error bound, floats must agree in half the digits of the narrowest of `dtypes`."""
+    if not DType.of(value).is_float:
+        return np.zeros(value.shape)
+    precision = min(dtype.precision for dtype in (DType.of(value), *dtypes) if dtype.is_float)
+    size = finite_size(value)
+    radius = (size + size.sum() / max(size.size, 1)) * 2 ** (-precision / 2)
+    return np.asarray(np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+
+
+def around_given(
+    value: Array, ours: Expected | None, loose: Array, *, same_formula: bool
+) -> Expected:
+    """The user's `value`, with a radius that allows legal results but always judges.
+
+    `ours` is the oracle's reference, if it has one. The `loose` radius serves where that says
+    nothing, and also where the user's value need not come from the `same_formula` as ours.
+    """
+    if ours is None:
+        return _expected(value, loose)
+    with np.errstate(all="ignore"):
+        own_radius = np.zeros(value.shape) if ours.radius is None else ours.radius
+        is_known = np.isfinite(own_radius)
+        agrees = is_known & ~wrong_elements(ours, value)
+        gap = finite_size(value.astype(np.float64) - ours.value.astype(np.float64))
+        # A legal value far to one side of the others would make the radius twice too wide.
+        takes_ours = agrees & (gap > scale(value) / 16) & DType.of(value).is_float
+        radius = own_radius + np.where(takes_ours, 0, np.minimum(gap, own_radius))
+        radius = np.where(is_known, radius if same_formula else np.maximum(radius, loose), loose)
+    result = _expected(np.where(takes_ours, ours.value, value), radius)
+    if is_conclusive([result]):
+        return result
+    return _expected(value, np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+
+
+def with_tolerance(result: Expected, atol: float, rtol: float) -> Expected:
+    """Allow `atol + rtol * abs(value)`, as `numpy.allclose` does. Undefined elements stay so."""
+    radius = atol + rtol * finite_size(result.value)
+    if result.radius is not None:
+        radius = np.where(np.isinf(result.radius), np.inf, radius)
+    return Expected(result.value, np.asarray(radius) if radius.any() else None, is_requested=True)
+
+
+def _expected(value: Array, radius: Array) -> Expected:
+    return Expected(value, np.asarray(radius) if radius.any() else None)
