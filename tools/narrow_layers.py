@@ -60,7 +60,7 @@ class Network(Builder):
         return self.op("arith.divf", self.rows("arith.addf", 0, x), float(self.size(x, 1)))
 
     def matmul(self, left: int, right: int) -> int:
-        start = self.fill((self.size(left, 0), self.size(right, 1)), 0, self.element)
+        start = self.fill((self.size(left, 0), self.size(right, 1)), 0, self.dtype(left))
         return self.named(NAMED_OPS["matmul"], (left, right, start), NAMED_OPS["matmul"].maps())
 
     def dense(self, x: int, width: int) -> int:

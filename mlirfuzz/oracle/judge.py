@@ -75,7 +75,9 @@ def _too_wide(result: Expected, dtype: DType) -> Array:
     if result.radius is None:
         return np.array(False)
     sharp = max(_SHARP, 16 * 2.0**-dtype.precision) if dtype.is_float else _SHARP
-    return np.asarray(result.radius > min(sharp, 1 / 4) * scale(result.value))
+    return np.asarray(
+        ~np.isnan(result.value) & (result.radius > min(sharp, 1 / 4) * scale(result.value))
+    )
 
 
 def _is_many(mask: Array) -> bool:

@@ -133,6 +133,7 @@ def test_every_op_is_tested_here():
         ("extui", I1, 1, I32, 1),
         ("trunci", I32, 385, I8, -127),
         ("index_cast", I8, -3, DType.INDEX, -3),
+        ("index_cast", I1, 1, DType.INDEX, -1),
         ("index_castui", I8, -3, DType.INDEX, 253),
         ("sitofp", I32, 2**24 + 1, F32, 2**24),
         ("uitofp", I8, -1, F32, 255),
@@ -184,3 +185,25 @@ def test_an_even_power_of_something_near_zero_may_be_zero():
     near_zero = Bounded(*np.array([0.1, -0.2, 0.3]))
     result = run("math.fpowi", F32, near_zero, 2)
     assert result.low <= 0 and 0.09 <= result.high < 0.1
+
+
+@pytest.mark.parametrize(("op", "wanted"), [("maxsi", [0, 0, 0, 1]), ("minsi", [0, 1, 1, 1])])
+def test_a_true_i1_is_less_than_a_false_one_when_signed(op, wanted):
+    assert run(f"arith.{op}", I1, [0, 0, 1, 1], [0, 1, 0, 1]).value.tolist() == wanted
+
+
+@pytest.mark.parametrize("dtype", [F16, DType.BF16, DType.F8E4M3FN, DType.F8E5M2FNUZ])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_f64_is_rounded_only_once(dtype, side):
+    ulp = 2.0 ** (1 - dtype.precision)
+    ties = np.array([1 + ulp / 2, 1 + 3 * ulp / 2])
+    result = settle(run("arith.truncf", DType.F64, ties + side * 2.0**-30, to=dtype), dtype)
+    assert result.exact and result.value.tolist() == (ties + side * ulp / 2).tolist()
+
+
+def test_a_subnormal_argument_may_be_taken_for_zero():
+    product = run("arith.mulf", F32, 2.0**-130, 2.0**100)
+    assert (product.low, product.high) == (0, 2.0**-30)
+    is_positive = run("arith.cmpf", F32, 2.0**-130, 0, to=I1, predicate="ogt")
+    assert (is_positive.low, is_positive.high) == (0, 1)
+    assert run("arith.mulf", F16, 2.0**-20, 2.0**10).exact

@@ -39,3 +39,9 @@ def test_scattered_elements_get_no_made_up_pattern():
     got = RIGHT.copy()
     got[[0, 2, 5], [4, 0, 1], [1, 7, 4]] = -1000, 9000, 5555
     assert describe(got != RIGHT, RIGHT, got) == ""
+
+
+def test_integers_have_no_precision_to_lose():
+    right = RIGHT.astype(np.int32) * 100
+    got = right + 1 + right // 100 % 3
+    assert describe(got != right, right, got) == ""
