@@ -1,7 +1,7 @@
 """Values with bounds: every answer that a correct compiler may give lies within them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,14 @@ class Bounded:
     """The result of rounding at every step, between the least and greatest permitted results.
 
     Floats are held as float64 and integers as sign-extended int64, with i1 as 0 or 1. An undefined
-    element has infinite bounds, or for an integer, bounds that span int64.
+    element has infinite bounds, or for an integer, bounds that span int64. `terms` counts the
+    products in each element of a float contraction's result, and is 0 for any other value.
     """
 
     value: Array
     low: Array
     high: Array
+    terms: int = field(default=0, kw_only=True)
 
     @property
     def exact(self) -> bool:
@@ -43,10 +45,11 @@ def between(value: Array, low: Array, high: Array) -> Bounded:
 def together(function: Callable[..., Array], *args: Bounded) -> Bounded:
     """Apply a function that rises with every argument, as moving and `maximum` do."""
     value = np.asarray(function(*(arg.value for arg in args)))
+    terms = max(arg.terms for arg in args)
     if all(arg.exact for arg in args):
-        return exactly(value)
+        return Bounded(value, value, value, terms=terms)
     low = np.asarray(function(*(arg.low for arg in args)))
-    return Bounded(value, low, np.asarray(function(*(arg.high for arg in args))))
+    return Bounded(value, low, np.asarray(function(*(arg.high for arg in args))), terms=terms)
 
 
 def where(mask: Array, yes: Bounded, no: Bounded) -> Bounded:

@@ -1,6 +1,7 @@
 """Sums of products, which a compiler may add up in any order."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -38,8 +39,10 @@ class Summation:
         """`start` plus the sum of the products of `factors`."""
         if dtype.is_float:
             if implementation := self.numerics.implementation:
-                return self._one_result(start, factors, dtype, implementation)
-            return self._bounds(start, factors, dtype)
+                result = self._one_result(start, factors, dtype, implementation)
+            else:
+                result = self._bounds(start, factors, dtype)
+            return replace(result, terms=prod(self.reduced.values()) if len(factors) > 1 else 0)
         total = exactly(wrap(start.value + self._integers([x.value for x in factors]), dtype))
         doubt = start.low != start.high
         for factor in factors:

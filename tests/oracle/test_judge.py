@@ -117,6 +117,18 @@ def test_inexact_matrix_instructions_concern_only_their_own_types(dtype, is_exac
     assert (evaluate(program, inputs, RDNA3)[0].radius is None) == is_exact
 
 
+def test_a_bias_may_be_added_before_the_products():
+    net = Network(F32, seed=0)
+    product = net.matmul(net.normal(1, 4), net.normal(4, 1))
+    program = net.finish(net.op("arith.addf", product, net.normal(1, 1)))
+    inputs = [
+        np.full(x.shape, value, np.float32)
+        for x, value in zip(net.inputs, [1, 0.4375, 2**23], strict=True)
+    ]
+    for result in 2**23, 2**23 + 2:
+        assert compare(evaluate(program, inputs), [np.full((1, 1), result, np.float32)]) is None
+
+
 def test_open_rounding_allows_either_neighbour_and_no_more():
     net = Network(F32, seed=0)
     program = net.finish(net.each(lambda x: scalar.cast(x, F16), net.normal(1, 3)))

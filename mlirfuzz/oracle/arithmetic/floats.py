@@ -28,6 +28,16 @@ def _float(function: Function) -> Rule:
     return lambda step, *args: rounded(corners(function, *args), step.dtype)
 
 
+def _add(step: Apply, left: Bounded, right: Bounded) -> Bounded:
+    """MLIR folds an addition into a short contraction, which then starts from the addend."""
+    total = rounded(corners(np.add, left, right), step.dtype)
+    if total.exact or not (terms := max(left.terms, right.terms)):
+        return total
+    error = min(terms, _MOST_FOLDED_TERMS) * 2.0**-step.dtype.precision
+    size = np.where(uncertain(total), abs(left.value) + abs(right.value), 0)
+    return with_error(total, 0, error * size)
+
+
 def _product(step: Apply, left: Bounded, right: Bounded) -> Bounded:
     product = corners(np.multiply, left, right)
     if step.dtype is not DType.F64:
@@ -123,6 +133,8 @@ def _rounding_first(rule: Rule) -> Rule:
 
 # Generous beside f32's 2**-24, and far below what a wrong operand or index does to a result.
 _POLYNOMIAL_ERROR = 2.0**-15
+# A longer contraction is a loop, into which no addition is folded.
+_MOST_FOLDED_TERMS = 64
 
 
 def _round_away(array: Array) -> Array:
@@ -131,7 +143,7 @@ def _round_away(array: Array) -> Array:
 
 
 RULES: dict[str, Rule] = {
-    "arith.addf": _float(np.add),
+    "arith.addf": _add,
     "arith.subf": _float(np.subtract),
     "arith.mulf": lambda step, a, b: rounded(_product(step, a, b), step.dtype),
     "arith.divf": _divide,

@@ -10,14 +10,15 @@ from mlirfuzz.program.named import NAMED_OPS
 SPELLING = "mlirfuzz.spelling"
 """The attribute in which a respelled op keeps the name that it had."""
 
-_PACKING = re.compile(rb"\btensor\.(pack|unpack)\b")
-_TRANSPOSED = re.compile(rb"\blinalg\.((\w*matmul)_transpose_[ab])\b\s*(\{\s*\}|\{)?")
+# Each pattern starts with a literal, which `re` finds many times faster in a model's weights.
+_PACKING = re.compile(rb"tensor(?<!\wtensor)\.(pack|unpack)\b")
+_TRANSPOSED = re.compile(rb"linalg\.((\w*matmul)_transpose_[ab])\b\s*(\{\s*\}|\{)?")
 _ELEMENTWISE = re.compile(
-    rb"\blinalg\.(add|sub|mul|div|div_unsigned|max|min|powf|select|abs|ceil|erf|exp|floor|log|negf"
+    rb"linalg\.(add|sub|mul|div|div_unsigned|max|min|powf|select|abs|ceil|erf|exp|floor|log|negf"
     rb"|reciprocal|round|rsqrt|sqrt|square|tanh)\b(?=\s*(?:\{|ins\b))"
 )
-_KIND = re.compile(rb"\blinalg\.elementwise\s+kind\s*=\s*#linalg\.elementwise_kind<(\w+)>")
-_ELEMWISE = re.compile(rb"\blinalg\.elemwise_(?:un|bin)ary\s*\{[^}]*\bfun\s*=[^<]*<(\w+)>[^}]*\}")
+_KIND = re.compile(rb"linalg\.elementwise\s+kind\s*=\s*#linalg\.elementwise_kind<(\w+)>")
+_ELEMWISE = re.compile(rb"linalg\.elemwise_(?:un|bin)ary\s*\{[^}]*\bfun\s*=[^<]*<(\w+)>[^}]*\}")
 _ATTENTION = re.compile(rb"\biree_linalg_ext\.attention\s*\{\s*(indexing_maps[^]]*\])\s*([,}])")
 
 _Change: TypeAlias = Callable[[re.Match[bytes]], bytes]
