@@ -31,10 +31,10 @@ from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.cli.options import duration
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.generate.sizes import fit
-from mlirfuzz.generate.types import usual_accumulator
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import WINDOWS, Family
+from mlirfuzz.program.terms import accumulator_of
 from mlirfuzz.program.traits import KINDS, Traits, traits
 
 _SUBJECTS = [
@@ -119,7 +119,7 @@ def _plain_cases(rng: Random, menu: Menu) -> Iterator[GeneratedCase]:
             (build.empty if pooling else build.input)(right, dtype),
         ]
         operands += [build.scalar(rng.randint(-9, 9), DType.I32) for _ in range(2 * op.quantized)]
-        operands.append(build.fill(result, 0, dtype if pooling else usual_accumulator(dtype)))
+        operands.append(build.fill(result, 0, dtype if pooling else accumulator_of(dtype)))
         program = build.finish(build.named(op, operands, op.maps(strides, dilations)))
         yield draw_case(rng, program, [{}])
 

@@ -225,7 +225,7 @@ def concat(sketch: Sketch, value: int) -> int | None:
 
 def reshape(sketch: Sketch, value: int) -> int | None:
     other = layout.split_or_merged(sketch.rng, sketch.type(value).shape)
-    return other and layout.reshaped(sketch, value, *other)
+    return other and sketch.reshape(value, *other)
 
 
 def pack(sketch: Sketch, value: int) -> int | None:

@@ -1,5 +1,6 @@
 """Input values that show a fault, and whose results can be checked exactly."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from math import ceil, inf, isqrt, log2, prod
@@ -8,11 +9,13 @@ from random import Random
 import numpy as np
 
 from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.oracle.expected import is_conclusive, judged_share
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import inline
 from mlirfuzz.program.model import Extents, Program, Structured
+from mlirfuzz.program.roles import Indices, Role, input_roles
 from mlirfuzz.program.scalar import Apply
 
 
@@ -32,13 +35,17 @@ class _Limits:
 
     `precision` and `terms` are those of the tightest float sum that it feeds. `greatest` is the
     range of the narrowest float type that it passes through. A value that is `quantized` is
-    scaled for a size that was chosen on `DENSE` inputs.
+    scaled for a size that was chosen on `DENSE` inputs. `products` counts the terms of the
+    longest contraction that it feeds. A value that is `ordered` is searched or sorted, which leaves
+    the place of a NaN open.
     """
 
     precision: float = inf
     terms: int = 0
     greatest: float = inf
     quantized: bool = False
+    products: int = 0
+    ordered: bool = False
 
     def __and__(self, other: "_Limits") -> "_Limits":
         return _Limits(
@@ -46,6 +53,8 @@ class _Limits:
             max(self.terms, other.terms),
             min(self.greatest, other.greatest),
             self.quantized or other.quantized,
+            max(self.products, other.products),
+            self.ordered or other.ordered,
         )
 
 
@@ -54,6 +63,15 @@ _MARGINS = (0, 3, 7, 12, 17)
 # The terms of a sum that are not zero when one operand is wide. An edge survives only few.
 _SPARSE_TERMS = {Style.WIDE: 3.0, Style.EDGES: 2.0}
 _NON_FINITE_SHARE = 0.15
+_APPROXIMATE = re.compile(
+    r"arith\.divf|math\.(?!abs|round|floor|ceil|trunc|fma|copysign|ct|ipow).*"
+)
+
+
+def is_approximate(program: Program) -> bool:
+    """Whether it uses a function that no inputs make exact, such as `exp` or a division."""
+    steps = program.scalar_steps()
+    return any(isinstance(step, Apply) and _APPROXIMATE.fullmatch(step.op) for step in steps)
 
 
 def draw_inputs(
@@ -61,31 +79,40 @@ def draw_inputs(
 ) -> tuple[list[Array], list[Expected]]:
     """Inputs and their reference, which is exact wherever some small inputs make it so."""
     numbers = np.random.default_rng(rng.getrandbits(64))
-    core = inline(program)
-    types, limits = program.input_types, _limits_of_nodes(core, extents)
-    tensors = [number for number, type_ in enumerate(types) if type_.shape] or [0]
+    core, types, roles = inline(program), program.input_types, input_roles(program)
+    limits = _limits_of_nodes(core, extents)
+    tensors = [n for n, type_ in enumerate(types) if type_.shape and n not in roles] or [0]
     widest = tensors[(style is Style.EDGES) % len(tensors)]
     non_finite = style is Style.EDGES and rng.random() < _NON_FINITE_SHARE
-    tries = []
-    for margin in _MARGINS:
-        inputs = []
-        for number, (type_, index) in enumerate(zip(types, core.inputs, strict=True)):
-            draw = _Draw(numbers, type_.sized(extents), type_.dtype, limits[index], margin)
-            array = np.asarray(draw.values(style, widest=number == widest), order="C").astype(
-                type_.dtype.numpy
-            )
-            if (
-                non_finite
-                and not margin
-                and type_.dtype.is_float
-                and type_.dtype.bits > 8 < array.size
-            ):
-                array.flat[rng.randrange(array.size)] = rng.choice([inf, -inf, np.nan])
-            inputs.append(array)
+    approximate = is_approximate(core)
+
+    def array_of(number: int, index: int, margin: int) -> Array:
+        shape, dtype = types[number].sized(extents), types[number].dtype
+        draw = _Draw(numbers, shape, dtype, limits[index], margin)
+        if number in roles:
+            values = draw.in_role(roles[number], extents)
+        elif approximate:
+            values = draw.moderate(style)
+        else:
+            values = draw.values(style, widest=number == widest)
+        array = np.asarray(values, order="C").astype(dtype.numpy)
+        may_be_non_finite = not (margin or approximate or limits[index].ordered)
+        if non_finite and may_be_non_finite and dtype.is_float and dtype.bits > 8 < array.size:
+            array.flat[rng.randrange(array.size)] = rng.choice([inf, -inf, np.nan])
+        return array
+
+    tries: list[tuple[float, list[Array], list[Expected]]] = []
+    for margin in _MARGINS[:2] if approximate else _MARGINS:
+        inputs = [array_of(number, index, margin) for number, index in enumerate(core.inputs)]
         expected = evaluate(program, inputs)
-        inexact = sum(np.count_nonzero(x.radius) for x in expected if x.radius is not None)
-        tries.append((inexact, inputs, expected))
-        if not inexact:
+        if approximate:
+            shortfall = 0 if is_conclusive(expected) else 2 - judged_share(expected)
+        else:
+            shortfall = sum(
+                int(np.count_nonzero(x.radius)) for x in expected if x.radius is not None
+            )
+        tries.append((shortfall, inputs, expected))
+        if not shortfall:
             break
     return min(tries, key=lambda attempt: attempt[0])[1:]
 
@@ -106,7 +133,10 @@ def _limits_within(op: Structured, program: Program, extents: Extents) -> _Limit
     limits = _Limits()
     for step in (x for x in scalar.walk(*op.yields) if isinstance(x, Apply)):
         if step.op == "arith.addf" and any(op.reductions):
-            limits &= _Limits(step.dtype.precision, terms)
+            limits &= _Limits(
+                step.dtype.precision, terms, products=terms if op.input_count > 1 else 0
+            )
+        limits &= _Limits(ordered=step.op == "arith.cmpf" and any(op.reductions))
         if step.dtype.is_float:
             limits &= _Limits(greatest=step.dtype.limits[1])
         limits &= _Limits(quantized=step.op.startswith("arith.fpto"))
@@ -141,6 +171,47 @@ class _Draw:
         if widest:
             return self.wide(edges=style is Style.EDGES)
         return self.signed(1, _SPARSE_TERMS[style] / max(self.limits.terms, 1))
+
+    def moderate(self, style: Style) -> Array:
+        """Values near 1, on which functions such as `tanh` neither saturate nor overflow.
+
+        `WIDE` fills the mantissa, and `EDGES` is large, so that a softmax must subtract its peak.
+        With a margin they are plain and positive, so that sums do not cancel.
+        """
+        if not self.dtype.is_float:
+            least, greatest = map(int, self.dtype.limits)
+            return self.numbers.integers(
+                max(least, -7), min(greatest, 7), self.shape, endpoint=True
+            )
+        size = 2.0 ** -(max(self.limits.products.bit_length() - 3, 0) // 4)
+        if self.margin:
+            return self.numbers.integers(1, 9, self.shape) / 8 * size
+        if style is Style.WIDE:
+            return self.numbers.standard_normal(self.shape) * size
+        is_large = style is Style.EDGES and self.limits.greatest > 2**16 and self.dtype.bits > 16
+        return self.signed(15, 1) / 8 * size * (self.numbers.choice([2, 8, 64]) if is_large else 1)
+
+    def in_role(self, role: Role, extents: Extents) -> Array:
+        if isinstance(role, Indices):
+            bound = min(substitute(role.bound, extents), int(self.dtype.limits[1]))
+            if role.unique:
+                return np.resize(self.numbers.permutation(bound), self.shape)
+            # Half of the time a few positions come again and again.
+            choices = self.numbers.integers(0, bound, self.numbers.choice([3, 4096]))
+            return np.asarray(self.numbers.choice([0, bound - 1, *choices], self.shape))
+        rows, length = prod(self.shape[:-1]), prod(self.shape[-1:])
+        # Padding hides a row's first or last keys, and so whole tiles of scores.
+        cut = self.numbers.integers(0, length, (rows, 1))
+        patterns = [
+            self.numbers.random((rows, length)) < 0.6,
+            np.arange(length) < cut,
+            np.arange(length) > cut,
+        ]
+        visible = patterns[self.numbers.integers(len(patterns))] | (np.arange(length) == cut)
+        if role.empty_rows and rows > 1 and not self.margin:
+            visible[self.numbers.integers(0, rows, rows // 8 + 1)] = False
+        visible = visible.reshape(self.shape)
+        return np.where(visible, self.signed(8, 0.5) / 4, -inf) if self.dtype.is_float else visible
 
     def integers(self, style: Style) -> Array:
         least, greatest = map(int, self.dtype.limits)

@@ -10,9 +10,10 @@ from mlirfuzz.generate.problems import Direction, Problem
 from mlirfuzz.generate.quantized import int8_pipeline
 from mlirfuzz.generate.sizes import MAX_ELEMENTS
 from mlirfuzz.generate.sketch import Sketch
-from mlirfuzz.generate.types import Types, draw_types, usual_accumulator
+from mlirfuzz.generate.types import Types, draw_types
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import NAMED_OPS, WINDOWS, NamedOp
+from mlirfuzz.program.terms import accumulator_of
 
 
 def add_problem(sketch: Sketch, problem: Problem, *, exact: bool) -> int:
@@ -70,12 +71,12 @@ def _spelling(sketch: Sketch, problem: Problem) -> NamedOp:
 def _types(sketch: Sketch, op: NamedOp, problem: Problem, *, exact: bool) -> Types:
     if problem.dtypes:
         left, right = problem.dtypes
-        return left, right, usual_accumulator(left if left.is_float else right)
+        return left, right, accumulator_of(left if left.is_float else right)
     # Unusual types are far too slow at the sizes of real layers.
     if exact or problem.elements > 16 * MAX_ELEMENTS:
         allowed = sketch.menu.operand_types(op)
         dtype = next((x for x in (DType.F32, DType.I8) if x in allowed), allowed[0])
-        return dtype, dtype, usual_accumulator(dtype)
+        return dtype, dtype, accumulator_of(dtype)
     return draw_types(sketch.rng, op, sketch.menu)
 
 

@@ -5,11 +5,10 @@ from math import prod
 from random import Random
 
 from mlirfuzz.generate.sketch import Sketch
-from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr, ceildiv, loop
 from mlirfuzz.program.build import identity_map
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.program.model import Shape, Type
+from mlirfuzz.program.model import Shape
 from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, LoopIndex, Scalar, cast
 
 # The offsets, strides and dropped axes of a `Strided` op.
@@ -43,14 +42,6 @@ def copied(sketch: Sketch, name: str, source: int, axes: Sequence[int], shape: S
     )
     spelling = name if sketch.chance(0.7) else "generic"
     return sketch.structured(spelling, operands, maps, [False] * len(shape), Element(0, dtype))
-
-
-def reshaped(sketch: Sketch, source: int, shape: Shape, axis: int) -> int:
-    """Split `axis` of the source in two, or merge it with the next, so as to give `shape`."""
-    type_ = sketch.type(source)
-    rank = min(len(shape), len(type_.shape))
-    groups = tuple((x,) if x < axis else (x, x + 1) if x == axis else (x + 1,) for x in range(rank))
-    return sketch.add(model.Reshape(Type(shape, type_.dtype), (source,), groups))
 
 
 def split_or_merged(rng: Random, shape: Shape) -> tuple[Shape, int] | None:

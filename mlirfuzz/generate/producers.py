@@ -127,7 +127,7 @@ def concat(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
 def reshape(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
     if not (other := layout.split_or_merged(sketch.rng, shape)):
         return None
-    return layout.reshaped(sketch, sketch.operand(other[0], dtype), shape, other[1])
+    return sketch.reshape(sketch.operand(other[0], dtype), shape, other[1])
 
 
 def unpack(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:

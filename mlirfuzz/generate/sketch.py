@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeAlias
 
 from mlirfuzz.generate import sizes
-from mlirfuzz.generate.data import Style, draw_inputs
+from mlirfuzz.generate.data import Style, draw_inputs, is_approximate
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.generate.types import draw_element_type
 from mlirfuzz.program import scalar
@@ -66,6 +66,12 @@ class Sketch(Drawing):
         for kind in sizes.weighted(self.rng, _ROW_KINDS):
             shape.insert(0, self.dim(kind, sizes.MAX_ELEMENTS // 2 // self.elements(shape)))
         return shape
+
+    def is_exact(self, value: int) -> bool:
+        return not is_approximate(self.draft(value)[0])
+
+    def allows(self, dtype: DType) -> bool:
+        return dtype in self.menu.dtypes
 
     def element_type(self, *, floats_only: bool = False) -> DType:
         return draw_element_type(self.rng, self.menu, floats_only=floats_only)

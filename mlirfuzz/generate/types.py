@@ -7,6 +7,7 @@ from mlirfuzz.generate.menu import Menu
 from mlirfuzz.generate.sizes import weighted
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import Family, NamedOp
+from mlirfuzz.program.terms import accumulator_of
 
 Types: TypeAlias = tuple[DType, DType, DType]
 """Of the two operands, and of the accumulator."""
@@ -33,7 +34,7 @@ def draw_types(rng: Random, op: NamedOp, menu: Menu) -> Types:
     left = I8 if op.quantized and I8 in choices and rng.random() < 0.6 else weighted(rng, choices)
     if op.family is Family.POOLING and rng.random() < 0.7:
         return left, left, left
-    allowed = {*choices, usual_accumulator(left)}
+    allowed = {*choices, accumulator_of(left)}
     accumulator = weighted(rng, {x: w for x, w in _ACCUMULATORS[left].items() if x in allowed})
     right = weighted(rng, choices) if rng.random() < 0.15 else left
     return left, right if _converts(right, accumulator) else left, accumulator
@@ -44,10 +45,6 @@ def draw_element_type(rng: Random, menu: Menu, *, floats_only: bool) -> DType:
     selected = {x: weight for x, weight in _OPERANDS.items() if x in menu.dtypes}
     floats = {x: weight for x, weight in selected.items() if x.is_float}
     return weighted(rng, floats if floats_only and floats else selected)
-
-
-def usual_accumulator(operand: DType) -> DType:
-    return operand if operand.bits >= 32 else F32 if operand.is_float else I32
 
 
 def _converts(operand: DType, accumulator: DType) -> bool:

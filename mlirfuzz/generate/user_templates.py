@@ -12,8 +12,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate import sizes
 from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
-from mlirfuzz.generate.types import usual_accumulator
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.terms import accumulator_of
 
 _SUFFIXES = (".j2", ".jinja", ".jinja2", ".mlir")
 _TRIES = 100
@@ -73,7 +73,7 @@ def _functions(rng: Random, menu: Menu) -> dict[str, Any]:
         "size": size,
         "kernel": lambda: sizes.kernel(rng),
         "dtype": dtype,
-        "accumulator": lambda operand: str(usual_accumulator(DType(operand))),
+        "accumulator": lambda operand: str(accumulator_of(DType(operand))),
         "is_float": lambda name: DType(name).is_float,
         "choice": lambda *options: rng.choice(options),
         "randint": rng.randint,

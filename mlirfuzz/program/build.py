@@ -98,11 +98,38 @@ class Builder:
         operands, maps = (value, self.empty(shape, dtype)), ((), identity_map(len(shape)))
         return self.structured("fill", operands, maps, [False] * len(shape), Element(0, dtype))
 
+    def filled_with(self, value: int) -> float | None:
+        """The number that every element of a splat constant or a `linalg.fill` holds."""
+        node = self.nodes[value]
+        if isinstance(node, model.Structured) and node.name == "fill":
+            node = self.nodes[node.operands[0]]
+        if isinstance(node, model.Constant) and len(node.data) == node.type.dtype.numpy.itemsize:
+            number: float = np.frombuffer(node.data, node.type.dtype.numpy).item()
+            return number
+        return None
+
     def pad(self, source: int, low: Sequence[int], high: Sequence[int], value: int) -> int:
         type_ = self.type(source)
         shape = tuple(sum(parts) for parts in zip(low, type_.shape, high, strict=True))
         padded = Type(shape, type_.dtype)
         return self.add(model.Pad(padded, (source, value), tuple(low), tuple(high)))
+
+    def split(self, source: int, axis: int, outer: Expr, inner: Expr) -> int:
+        """Expand one axis into two."""
+        shape = self.shape(source)
+        return self.reshape(source, (*shape[:axis], outer, inner, *shape[axis + 1 :]), axis)
+
+    def merge(self, source: int, axis: int) -> int:
+        """Collapse an axis with the next."""
+        shape = self.shape(source)
+        merged = (*shape[:axis], shape[axis] * shape[axis + 1], *shape[axis + 2 :])
+        return self.reshape(source, merged, axis)
+
+    def reshape(self, source: int, shape: model.Shape, axis: int) -> int:
+        """Split `axis` of the source in two, or merge it with the next, so as to give `shape`."""
+        rank = min(len(shape), len(self.shape(source)))
+        groups = [(x,) if x < axis else (x + 1,) if x > axis else (x, x + 1) for x in range(rank)]
+        return self.add(model.Reshape(Type(shape, self.dtype(source)), (source,), tuple(groups)))
 
     def composite(self, op: CompositeOp, *operands: int) -> list[int]:
         """Add a composite node, and return each of its results."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
@@ -18,6 +18,15 @@ from mlirfuzz.program.scalar import Scalar
 
 SizeKind: TypeAlias = Literal["batch", "kernel", "spatial", "wide", "deep"]
 """The distributions of sizes, from the smallest to the largest. See `generate/sizes.py`."""
+Variant: TypeAlias = tuple["CompositeOp", Sequence[int]]
+"""An op, with the operand nodes that it takes."""
+
+
+@dataclass(frozen=True)
+class Mask:
+    """A mask over the last axis. Only with `empty_rows` may it hide a whole row."""
+
+    empty_rows: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,10 @@ class CompositeOp(Adjustable, ABC):
 
     name: ClassVar[str]
     """What `--ops` and reports call it, and the name of its macro in the templates."""
+    weight: ClassVar[float] = 1
+    """How often it is drawn, relative to the other composites."""
+    needs_exact_source: ClassVar[bool] = False
+    """Whether a rounding error in its source can change its result altogether, as in a sort."""
 
     @abstractmethod
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
@@ -52,9 +65,13 @@ class CompositeOp(Adjustable, ABC):
         """A typical source, for a program that starts with this op."""
         return sketch.operand(sketch.rows(), sketch.element_type(floats_only=True))
 
-    def simpler(self, operands: Sequence[int]) -> Iterator[tuple[Self, Sequence[int]]]:
-        """Simpler ops for the shrinker to try, each with those of the operands that it takes."""
+    def simpler(self, operands: Sequence[int]) -> Iterator[Variant]:
+        """Simpler ops for the shrinker to try."""
         return iter(())
+
+    def masks(self) -> Mapping[int, Mask]:
+        """The operands that are attention masks, by number. Their values are drawn as such."""
+        return {}
 
     def decomposition(self, operand_types: tuple[Type, ...]) -> Program:
         return _decomposition(self, operand_types)
@@ -114,6 +131,21 @@ class Drawing(Builder, ABC):
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
+    def divisor(self, size: int) -> int:
+        return self.rng.choice([x for x in range(1, size + 1) if size % x == 0])
+
+    def image(self, dtype: DType) -> int:
+        """A channels-first tensor with one to three spatial dims."""
+        shape = [self.dim("batch", 3), self.size("wide", 64)]
+        for left in range(self.rng.choice([1, 2, 2, 2, 3]), 0, -1):
+            shape.append(self.dim("spatial", int((8192 / self.elements(shape)) ** (1 / left))))
+        return self.operand(shape, dtype)
+
+    def axis(self, value: int) -> int:
+        """One of a tensor's axes, most often the last."""
+        rank = len(self.shape(value))
+        return rank - 1 if self.chance(0.6) else self.rng.randrange(rank)
+
     @abstractmethod
     def operand(self, shape: Sequence[Expr], dtype: DType) -> int:
         """A tensor to feed an op: an argument, or the result of a few other ops."""
@@ -137,6 +169,14 @@ class Drawing(Builder, ABC):
     @abstractmethod
     def rows(self) -> list[Expr]:
         """A shape of one to four dims, of which the last may be long."""
+
+    @abstractmethod
+    def is_exact(self, value: int) -> bool:
+        """Whether the value is computed without approximate functions such as `exp`."""
+
+    @abstractmethod
+    def allows(self, dtype: DType) -> bool:
+        """Whether the user has selected this type."""
 
     @abstractmethod
     def element_type(self, *, floats_only: bool = False) -> DType:

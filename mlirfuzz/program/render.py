@@ -9,6 +9,7 @@ import numpy as np
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Expr, loop_of, name_of, variable, variables
+from mlirfuzz.program.build import Builder
 from mlirfuzz.program.composite import CompositeOp, NativeOp
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.model import Program, Structured, Type
@@ -210,7 +211,7 @@ class _Function:
                 _Value(f"%x{number}", Type((), value.type.dtype, scalar=True))
                 for number, value in enumerate(ins + outs)
             ]
-            self.emit("generic", result, op, ins, outs, elements, *_body(op, operands))
+            self.emit("generic", result, op, ins, outs, elements, *_body(op.yields, operands))
         elif row:
             self.emit(
                 "named",
@@ -261,6 +262,21 @@ class CompositeSite:
         """A `tensor.empty` of the type of a result, written before the op."""
         return self.function.define(model.Empty(self.types[result], ()))
 
+    def fill(self, result: int, value: float) -> _Value:
+        """A tensor of the type of a result that is filled with `value`, written before the op."""
+        build, type_ = Builder(), self.types[result]
+        filled = build.finish(build.fill(type_.shape, value, type_.dtype))
+        return self.function.include(filled, [])[0]
+
+    def region(self, result: scalar.Scalar, *dtypes: DType) -> str:
+        """The region of an `iree_linalg_ext` op, whose arguments have these types."""
+        return _region(result, dtypes)
+
+
+def _region(result: scalar.Scalar, dtypes: Sequence[DType]) -> str:
+    arguments = [_Value(f"%x{n}", Type((), dtype, scalar=True)) for n, dtype in enumerate(dtypes)]
+    return str(_macros().region(arguments, *_body([result], [], "iree_linalg_ext")))
+
 
 def _each_result(first: _Value, types: Sequence[Type]) -> list[_Value]:
     if len(types) == 1:
@@ -268,24 +284,26 @@ def _each_result(first: _Value, types: Sequence[Type]) -> list[_Value]:
     return [_Value(f"{first}#{number}", type_) for number, type_ in enumerate(types)]
 
 
-def _body(op: Structured, operands: list[_Value]) -> tuple[str, list[_Value]]:
-    """The lines of a generic op's body, and the values that it yields."""
+def _body(
+    yields: Sequence[scalar.Scalar], operands: Sequence[_Value], dialect: str = "linalg"
+) -> tuple[str, list[_Value]]:
+    """The lines of an op's region, whose arguments are `%x0` and so on, and what it yields."""
     macros = _macros()
     values: dict[scalar.Scalar, _Value] = {}
     lines: list[str] = []
-    for step in scalar.walk(*op.yields):
+    for step in scalar.walk(*yields):
         name = f"%x{step.operand}" if isinstance(step, scalar.Element) else f"%t{len(lines)}"
         result = values[step] = _Value(name, Type((), step.dtype, scalar=True))
         match step:
             case scalar.Literal(value, dtype):
                 lines.append(macros.constant(result, literal(np.array(value, dtype.numpy))))
             case scalar.LoopIndex(number):
-                lines.append(macros.loop_index(result, number))
+                lines.append(macros.loop_index(result, dialect, number))
             case scalar.Gather(operand, args):
                 lines.append(macros.extract(result, operands[operand], [values[x] for x in args]))
             case scalar.Apply():
                 lines.append(macros.scalar_op(result, step, [values[x] for x in step.args]))
-    return "\n".join(lines), [values[step] for step in op.yields]
+    return "\n".join(lines), [values[step] for step in yields]
 
 
 def _constant_text(node: model.Constant) -> str:

@@ -129,6 +129,12 @@ def compare(predicate: str, left: Scalar, right: Scalar) -> Apply:
     return Apply(op, (left, right), DType.I1, predicate)
 
 
+def ordering(dtype: DType, *, descending: bool) -> Apply:
+    """Whether the first of two elements goes strictly before the second."""
+    predicate = ("o" if dtype.is_float else "s") + ("gt" if descending else "lt")
+    return compare(predicate, Element(0, dtype), Element(1, dtype))
+
+
 def select(condition: Scalar, yes: Scalar, no: Scalar) -> Apply:
     return Apply("arith.select", (condition, yes, no), yes.dtype)
 

@@ -139,6 +139,8 @@ def _within(op: model.Strided, part: Shape, whole: Shape) -> Iterator[Demand]:
         whole, op.offsets, op.sizes(part), op.strides, strict=True
     ):
         yield Demand(dim, offset + (size - 1) * stride + 1, room=True)
+        if not isinstance(offset, int) or offset < 0:
+            yield Demand(offset, 0, room=True)
 
 
 def _packed(op: model.Tiled, plain: Shape, packed: Shape, *, partial: bool) -> Iterator[Demand]:

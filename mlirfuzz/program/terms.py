@@ -24,6 +24,10 @@ class Term:
     loops: Loops = ()
 
 
+def _same(element: Scalar) -> Scalar:
+    return element
+
+
 def term(build: Builder, node: int) -> Term:
     """A node whose loops are named by the numbers of its axes."""
     return Term(node, tuple(range(len(build.shape(node)))))
@@ -47,7 +51,7 @@ def reduction(
     terms: Sequence[Term],
     kept: Iterable[Hashable],
     combiner: str,
-    body: Body = lambda element: element,
+    body: Body = _same,
     start: float | None = None,
 ) -> Term:
     """Combine `body` over all the terms' loops but those `kept`, by `add`, `max` or `min`."""
@@ -59,6 +63,33 @@ def reduction(
     # Front ends keep the order of a single operand's axes, wherever the reduced axes are.
     order = terms[0].loops if len(terms[0].loops) == len(order) else order
     return _generic(build, terms, Term(init, kept), order, combined)
+
+
+def mean(
+    build: Builder, terms: Sequence[Term], kept: Iterable[Hashable], body: Body = _same
+) -> Term:
+    """The average of `body` over the first term's loops but those `kept`."""
+    total = reduction(build, terms, kept, "add", body)
+    count = math.prod(
+        _shape(build, terms, tuple(x for x in terms[0].loops if x not in total.loops))
+    )
+    return pointwise(
+        build,
+        [total, Term(build.size_value(count))],
+        lambda x, size: scalar.function("arith.divf", x, scalar.cast(size, x.dtype)),
+    )
+
+
+def converted(build: Builder, node: int, dtype: DType) -> int:
+    """The tensor in another element type."""
+    if build.dtype(node) is dtype:
+        return node
+    return pointwise(build, [term(build, node)], lambda x: scalar.cast(x, dtype)).node
+
+
+def accumulator_of(operand: DType) -> DType:
+    """The type in which frameworks sum elements of this type."""
+    return operand if operand.bits >= 32 else DType.F32 if operand.is_float else DType.I32
 
 
 def neutral(combiner: str, dtype: DType) -> float:

@@ -11,10 +11,11 @@ from functools import lru_cache
 import numpy as np
 
 from mlirfuzz.program import model
-from mlirfuzz.program.affine import name_of, variable, variables
+from mlirfuzz.program.affine import name_of, substitute, variable, variables
 from mlirfuzz.program.build import constant
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Extents, Node, Program, Shape
+from mlirfuzz.program.roles import Indices, input_roles
 from mlirfuzz.program.shapes import Demand, program_demands
 from mlirfuzz.program.solve import solve
 from mlirfuzz.reduce.subject import Subject
@@ -123,7 +124,12 @@ def _apply(subject: Subject, sizes: dict[str, int], where: float) -> Subject:
         index: _crop(subject.values[index], nodes[index].type.sized(sizes), where)
         for index in subject.program.inputs
     }
-    return Subject(Program(nodes, subject.program.results), values)
+    program = Program(nodes, subject.program.results)
+    for number, role in input_roles(program).items():
+        if isinstance(role, Indices):
+            index, bound = program.inputs[number], max(substitute(role.bound, sizes), 1)
+            values[index] = np.asarray(values[index].astype(np.int64) % bound, values[index].dtype)
+    return Subject(program, values)
 
 
 def _crop(array: Array, shape: tuple[int, ...], where: float) -> Array:

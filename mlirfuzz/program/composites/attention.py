@@ -1,22 +1,43 @@
-"""Attention as IREE states it, over any layout of its operands."""
+"""Attention as IREE states it, over any layout, and as frameworks state it."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
 from mlirfuzz.program.affine import Expr, loop, loop_of
-from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import Drawing, NativeOp, ParsedOp
+from mlirfuzz.program.build import Builder, identity_map
+from mlirfuzz.program.composite import CompositeOp, Drawing, Mask, NativeOp, ParsedOp, Variant
+from mlirfuzz.program.composites.indexing import Take
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import IndexingMap
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.scalar import Element, Literal, Scalar, arith, cast, function, select
-from mlirfuzz.program.terms import Term, pointwise, reduction
+from mlirfuzz.program.scalar import (
+    Apply,
+    Element,
+    Literal,
+    LoopIndex,
+    Scalar,
+    arith,
+    cast,
+    compare,
+    function,
+    rewrite,
+    select,
+    walk,
+)
+from mlirfuzz.program.terms import (
+    Term,
+    pointwise,
+    reduction,
+)
 
 _WIDE = DType.F32
 _LOG2_E = math.log2(math.e)
+_SCORE = Element(0, _WIDE)
+_HIDDEN = Literal(-math.inf, _WIDE)
+_MOST_SCORES = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -24,11 +45,13 @@ class Attention(NativeOp):
     """`iree_linalg_ext.attention`, with a boolean or an additive mask.
 
     The operands are the query, the key, the value, a scalar scale and perhaps a mask. Each tuple
-    gives the loop along each axis of a tensor. A row that is wholly masked is undefined.
+    gives the loop along each axis of a tensor. `visible` is a condition on the loop indices, by
+    which the op's region hides scores. A row that is wholly hidden is undefined.
     """
 
     name = "attention"
     mlir_name = "iree_linalg_ext.attention"
+    weight = 5
     syntaxes = ("properties", "attributes")
 
     query: tuple[int, ...]
@@ -37,6 +60,11 @@ class Attention(NativeOp):
     result: tuple[int, ...]
     dtype: DType
     mask: tuple[int, ...] | None = None
+    visible: Scalar | None = field(default=None, kw_only=True)
+
+    @property
+    def region(self) -> Scalar:
+        return _SCORE if self.visible is None else select(self.visible, _SCORE, _HIDDEN)
 
     @property
     def maps(self) -> list[IndexingMap]:
@@ -55,7 +83,11 @@ class Attention(NativeOp):
 
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
         """In IREE's steps, with base 2 and sums in f32, so that the bounds cover its rounding."""
-        return [self.weighted_mean(build, self.scores(build, operands), operands)]
+        scores = self.scores(build, operands)
+        if self.visible is not None:
+            region = _in_order(self.region, self.score_loops)
+            scores = pointwise(build, [scores], lambda _: region)
+        return [self.weighted_mean(build, scores, operands)]
 
     def scores(self, build: Builder, operands: Sequence[int], wide: DType = _WIDE) -> Term:
         """The scaled products of queries and keys, in base 2 and before any mask."""
@@ -102,30 +134,91 @@ class Attention(NativeOp):
         return [mixed, peak, total]
 
     def weighted_mean(self, build: Builder, scores: Term, operands: Sequence[int]) -> int:
-        def mean(mixed: Scalar, total: Scalar) -> Scalar:
+        def average(mixed: Scalar, total: Scalar) -> Scalar:
             return cast(function("arith.divf", mixed, total), self.dtype)
 
         mixed, _, total = self.weighted_sums(build, scores, operands)
-        return pointwise(build, [mixed, total], mean).node
+        return pointwise(build, [mixed, total], average).node
 
-    def simpler(self, operands: Sequence[int]) -> Iterator[tuple[Self, Sequence[int]]]:
-        if self.mask is not None:
-            yield replace(self, mask=None), operands[:4]
+    def simpler(self, operands: Sequence[int]) -> Iterator[Variant]:
+        yield replace(self, mask=None), operands[:4]
+        yield replace(self, visible=None), operands
+
+    def masks(self) -> Mapping[int, Mask]:
+        return {} if self.mask is None else {4: Mask(empty_rows=False)}
 
     @classmethod
     def draw_source(cls, sketch: Drawing) -> int:
-        shape = [sketch.dim("batch", 4), sketch.dim("wide", 64), sketch.size("wide", 64)]
-        return sketch.operand(shape, sketch.element_type(floats_only=True))
+        return _draw_query(sketch, sketch.rng.choice([0, 1, 1, 1, 2, 2, 3]))
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
-        shape, dtype = sketch.shape(source), sketch.dtype(source)
-        if len(shape) != 3 or not dtype.is_float or dtype.bits not in (16, 32):
+        if not _suits(sketch, source):
             return ()
-        sizes: list[Expr] = [*shape, sketch.dim("wide", 64), sketch.size("wide", 64)]
-        op = cls((0, 1, 2), (0, 3, 2), (0, 3, 4), (0, 1, 4), dtype)
-        others = [sketch.operand([sizes[n] for n in x], dtype) for x in (op.key, op.value)]
-        return sketch.composite(op, source, *others, sketch.scalar(0.125, dtype))
+        rng, dtype = sketch.rng, sketch.dtype(source)
+        *batch, rows, inner = query = tuple(range(len(sketch.shape(source))))
+        sizes = list(sketch.shape(source))
+        # Grouped heads share their keys and values.
+        shared = batch[:-1] if len(batch) > 1 and sketch.chance(0.4) else batch
+        length, width = _draw_keys(sketch, source)
+        is_paged = sketch.chance(0.15)
+        sizes += [sketch.dim("batch", 4), sketch.size("spatial", 16)] if is_paged else [length]
+        keys, column = list(range(inner + 1, len(sizes))), len(sizes)
+        sizes.append(width)
+        key = (*shared, *keys, inner)
+        value = (
+            (*shared, column, *keys)
+            if sketch.chance(0.2) and not is_paged
+            else (*shared, *keys, column)
+        )
+        heads_last = len(batch) == 2 and sketch.chance(0.2)
+        result = (batch[0], rows, batch[1], column) if heads_last else (*batch, rows, column)
+        op = cls(query, key, value, result, _WIDE if sketch.chance(0.2) else dtype)
+
+        operands = [source]
+        if is_paged:
+            count, page = sketch.size("spatial", 12), [sizes[keys[1]]]
+            table = sketch.input([sizes[n] for n in (*shared, keys[0])], DType.I32)
+            caches = [sketch.input([count, *page, sizes[n]], dtype) for n in (inner, column)]
+            operands += [sketch.composite(Take(0), cache, table)[0] for cache in caches]
+        else:
+            operands += [sketch.operand([sizes[n] for n in loops], dtype) for loops in (key, value)]
+        operands.append(sketch.scalar(_draw_scale(sketch, source), rng.choice([dtype, _WIDE])))
+        form = rng.choice(["plain", "plain", "boolean", "additive", "causal", "region"])
+        if form in ("boolean", "additive"):
+            mask = (
+                *rng.choice([batch, batch, batch[:1], []]),
+                *rng.choice([[rows]] * 4 + [[]]),
+                *keys,
+            )
+            op = replace(op, mask=mask)
+            operands.append(
+                sketch.input([sizes[n] for n in mask], DType.I1 if form == "boolean" else dtype)
+            )
+        elif form == "causal" and not is_paged:
+            op = replace(op, mask=(rows, *keys))
+            operands.append(_causal_mask(sketch, sizes[rows], length))
+        elif form == "region":
+            ahead = arith("add", LoopIndex(rows), Literal(rng.choice([0, 0, 1, 5]), DType.INDEX))
+            op = replace(op, visible=compare("ule", LoopIndex(keys[-1]), ahead))
+        # Front ends number the loops of the result first or, with a region, those of the scores.
+        if form == "region" and sketch.chance(0.85):
+            op = op.renumbered([*batch, rows, *keys, inner, column])
+        elif sketch.chance(0.5):
+            op = op.renumbered([*batch, rows, column, inner, *keys])
+        return sketch.composite(op, *operands)
+
+    def renumbered(self, order: Sequence[int]) -> Self:
+        """The same op with its loops in another order."""
+
+        def each(loops: tuple[int, ...]) -> tuple[int, ...]:
+            return tuple(map(order.index, loops))
+
+        query, key, value, result = map(each, (self.query, self.key, self.value, self.result))
+        visible = self.visible and _in_order(self.visible, order)
+        return type(self)(
+            query, key, value, result, self.dtype, self.mask and each(self.mask), visible=visible
+        )
 
     @classmethod
     def read(cls, op: ParsedOp) -> tuple[Self, Sequence[int]]:
@@ -135,10 +228,143 @@ class Attention(NativeOp):
             raise Unreadable("operands of mixed or 8-bit types")
         if op.has("is_causal"):
             raise Unreadable("is_causal")
-        if op.body(score := Element(0, _WIDE)) != [score]:
+        query, key, value, _, *masks, result = map(_loops, op.indexing_maps())
+        found = cls(query, key, value, result, op.build.dtype(init), masks[0] if masks else None)
+        # IREE hands the region scores that are scaled for base 2, so only hiding is well defined.
+        [region] = op.body(_SCORE)
+        if isinstance(region, Apply) and region.args[1:] == (_SCORE, _HIDDEN):
+            steps = list(walk(region.args[0]))
+            loops = {step.loop for step in steps if isinstance(step, LoopIndex)}
+            if _SCORE not in steps and loops <= {*found.score_loops}:
+                found = replace(found, visible=region.args[0])
+        if region != found.region:
             raise Unreadable("a region that changes the scores")
-        query, key, value, _, *mask, result = map(_loops, op.indexing_maps())
-        return cls(query, key, value, result, op.build.dtype(init), *mask), operands
+        return found, operands
+
+
+@dataclass(frozen=True)
+class ScaledDotProductAttention(CompositeOp):
+    """Attention as PyTorch defines it, on `[batch, heads, length, width]` or without the batch.
+
+    The operands are the query, the key, the value and perhaps a boolean or additive mask, which
+    has the last axes of the scores. `group` query heads share each key head. A row that is wholly
+    masked gives zeros.
+    """
+
+    name = "sdpa"
+    weight = 4
+
+    scale: float
+    causal: bool
+    group: int
+
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        query, key, value, *masks = operands
+        rank, dtype = len(build.shape(query)), build.dtype(query)
+        heads = rank - 3
+        if self.causal:
+            masks = [_causal_mask(build, build.shape(query)[-2], build.shape(key)[-2])]
+        if self.group > 1:
+            query = build.split(query, heads, build.shape(key)[heads], self.group)
+            if masks and len(build.shape(masks[0])) > 2:
+                axis = len(build.shape(masks[0])) - 3
+                masks = [build.split(masks[0], axis, build.shape(key)[heads], self.group)]
+        *batch, rows, inner = loops = tuple(range(len(build.shape(query))))
+        shared, keys, column = batch[: heads + 1], inner + 1, inner + 2
+        mask = (*batch, rows, keys)[-len(build.shape(masks[0])) :] if masks else None
+        op = Attention(
+            loops,
+            (*shared, keys, inner),
+            (*shared, keys, column),
+            (*batch, rows, column),
+            dtype,
+            mask,
+        )
+        [result] = build.composite(op, query, key, value, build.scalar(self.scale, _WIDE), *masks)
+        if mask is not None and not self.causal:
+            zero = Literal(0, _WIDE)
+            peak = reduction(
+                build, [Term(masks[0], mask)], mask[:-1], "max", lambda x: _masked(zero, x)
+            )
+            result = pointwise(
+                build,
+                [Term(result, op.result), peak],
+                lambda x, top: select(compare("oeq", top, _HIDDEN), Literal(0, dtype), x),
+            ).node
+        return [build.merge(result, heads) if self.group > 1 else result]
+
+    def simpler(self, operands: Sequence[int]) -> Iterator[Variant]:
+        yield replace(self, causal=False), operands[:3]
+        yield replace(self, group=1), operands
+
+    def masks(self) -> Mapping[int, Mask]:
+        return {3: Mask(empty_rows=True)}
+
+    @classmethod
+    def draw_source(cls, sketch: Drawing) -> int:
+        return _draw_query(sketch, sketch.rng.choice([1, 2, 2, 2]))
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        shape, dtype = sketch.shape(source), sketch.dtype(source)
+        if len(shape) not in (3, 4) or not _suits(sketch, source):
+            return ()
+        *batch, heads, rows, inner = shape
+        group = sketch.divisor(heads) if isinstance(heads, int) and sketch.chance(0.4) else 1
+        length, width = _draw_keys(sketch, source)
+        form = sketch.rng.choice(["plain", "causal", "boolean", "additive", "additive"])
+        shapes = ([*batch, heads // group, length, size] for size in (inner, width))
+        operands = [sketch.operand(each, dtype) for each in shapes]
+        if form in ("boolean", "additive"):
+            scores = [*batch, heads, rows, length]
+            mask_type = DType.I1 if form == "boolean" else dtype
+            operands.append(sketch.input(scores if sketch.chance(0.6) else scores[-2:], mask_type))
+        op = cls(_draw_scale(sketch, source), form == "causal", group)
+        return sketch.composite(op, source, *operands)
+
+
+def _draw_query(sketch: Drawing, batch_rank: int) -> int:
+    dtype = sketch.element_type(floats_only=True)
+    # Matrix units take f16 in whole tiles, and a decoding step has one row.
+    aligned = sketch.chance(0.4)
+    inner = sketch.rng.choice([16, 32, 64, 128]) if aligned else sketch.size("wide", 80)
+    shape = [sketch.rng.choice([1, 16, 32, 64]) if aligned else sketch.dim("wide", 70), inner]
+    for _ in range(batch_rank):
+        shape.insert(0, sketch.dim("batch", min(256 // sketch.elements(shape[:-1]), 8)))
+    return sketch.operand(shape, dtype)
+
+
+def _suits(sketch: Drawing, query: int) -> bool:
+    shape, dtype = sketch.shape(query), sketch.dtype(query)
+    fits = (
+        2 <= len(shape) <= 5
+        and sketch.elements(shape[:-1]) <= 1024
+        and sketch.elements(shape[-1:]) <= 256
+    )
+    return fits and dtype.is_float and dtype.bits in (16, 32)
+
+
+def _draw_keys(sketch: Drawing, query: int) -> tuple[Expr, Expr]:
+    """The number of keys, and the width of a value."""
+    *outer, rows, inner = sketch.shape(query)
+    most = _MOST_SCORES // sketch.elements([*outer, rows])
+    width = inner if sketch.chance(0.7) else sketch.size("wide", 64)
+    most = min(most, 4 * _MOST_SCORES // sketch.elements([*outer, inner]))
+    if sketch.chance(0.3) and sketch.elements([rows]) <= most:
+        return rows, width
+    if isinstance(inner, int) and inner % 16 == 0 and most >= 16 and sketch.chance(0.6):
+        return 16 * sketch.size("wide", min(most // 16, 16)), width
+    return sketch.dim("deep", min(most, 600)), width
+
+
+def _draw_scale(sketch: Drawing, query: int) -> float:
+    return sketch.rng.choice([sketch.elements(sketch.shape(query)[-1:]) ** -0.5, 0.125, 0.25, 0.5])
+
+
+def _causal_mask(build: Builder, rows: Expr, keys: Expr) -> int:
+    body = compare("ule", LoopIndex(1), LoopIndex(0))
+    init = build.empty([rows, keys], DType.I1)
+    return build.structured("generic", [init], [identity_map(2)], [False, False], body)
 
 
 def rescaled(build: Builder, total: Term, old_peak: Term, peak: Term) -> Term:
@@ -156,7 +382,13 @@ def _combined(stem: str, left: Scalar, right: Scalar) -> Scalar:
 
 def _scaled(x: Scalar, scale: Scalar) -> Scalar:
     narrowest = min(x.dtype, scale.dtype, key=lambda dtype: dtype.precision)
-    return _combined("mul", x, arith("mul", cast(scale, narrowest), Literal(_LOG2_E, narrowest)))
+    # As a conversion, the bounds hold the constant both rounded and not.
+    factor = (
+        cast(Literal(_LOG2_E, _WIDE), narrowest)
+        if narrowest.bits < 32
+        else Literal(_LOG2_E, narrowest)
+    )
+    return _combined("mul", x, arith("mul", cast(scale, narrowest), factor))
 
 
 def _product(wide: DType, left: Scalar, right: Scalar) -> Scalar:
@@ -168,6 +400,13 @@ def _masked(score: Scalar, mask: Scalar) -> Scalar:
     if mask.dtype.is_float:
         return arith("add", score, arith("mul", cast(mask, wide), Literal(_LOG2_E, wide)))
     return select(cast(mask, DType.I1), score, Literal(-math.inf, wide))
+
+
+def _in_order(formula: Scalar, order: Sequence[int]) -> Scalar:
+    """The formula with its loops numbered by their position in `order`."""
+    return rewrite(
+        formula, lambda x: LoopIndex(order.index(x.loop)) if isinstance(x, LoopIndex) else x
+    )
 
 
 def _loops(indexing: IndexingMap) -> tuple[int, ...]:

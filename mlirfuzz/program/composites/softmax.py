@@ -1,13 +1,25 @@
-"""Softmax along one axis."""
+"""Softmax along one axis, and its logarithm."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import Drawing, NativeOp, ParsedOp
-from mlirfuzz.program.scalar import arith, function
-from mlirfuzz.program.terms import pointwise, reduction, term
+from mlirfuzz.program.composite import CompositeOp, Drawing, NativeOp, ParsedOp
+from mlirfuzz.program.scalar import (
+    Scalar,
+    arith,
+    cast,
+    function,
+)
+from mlirfuzz.program.terms import (
+    Term,
+    accumulator_of,
+    converted,
+    pointwise,
+    reduction,
+    term,
+)
 
 
 @dataclass(frozen=True)
@@ -16,27 +28,60 @@ class Softmax(NativeOp):
 
     name = "softmax"
     mlir_name = "linalg.softmax"
+    weight = 3
 
     axis: int
 
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
-        scores = term(build, operands[0])
-        rows = [axis for axis in scores.loops if axis != self.axis]
-        peak = reduction(build, [scores], rows, "max")
-        powers = pointwise(
-            build, [scores, peak], lambda x, top: function("math.exp", arith("sub", x, top))
-        )
-        total = reduction(build, [powers], rows, "add")
+        _, powers, total = _powers(build, term(build, operands[0]), self.axis)
         return [pointwise(build, [powers, total], lambda x, y: function("arith.divf", x, y)).node]
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
-        rank = len(sketch.shape(source))
-        if not rank or not sketch.dtype(source).is_float:
+        if not sketch.shape(source) or not sketch.dtype(source).is_float:
             return ()
-        axis = rank - 1 if sketch.chance(0.7) else sketch.rng.randrange(rank)
-        return sketch.composite(cls(axis), source)
+        op, dtype = cls(sketch.axis(source)), sketch.dtype(source)
+        # A long sum in a narrow type is too inexact to judge, and models avoid it too.
+        if sketch.elements([sketch.shape(source)[op.axis]]) > 2**dtype.precision // 32:
+            [wide] = sketch.composite(op, converted(sketch, source, accumulator_of(dtype)))
+            return [converted(sketch, wide, dtype)]
+        return sketch.composite(op, source)
 
     @classmethod
     def read(cls, op: ParsedOp) -> tuple[Self, Sequence[int]]:
         return cls(op.integer("dimension")), [op.operand(0)]
+
+
+@dataclass(frozen=True)
+class LogSoftmax(CompositeOp):
+    """The logarithm of softmax, computed in at least f32."""
+
+    name = "log_softmax"
+
+    axis: int
+
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        dtype = build.dtype(operands[0])
+        scores = term(build, converted(build, operands[0], accumulator_of(dtype)))
+        peak, _, total = _powers(build, scores, self.axis)
+
+        def body(x: Scalar, top: Scalar, whole: Scalar) -> Scalar:
+            return cast(arith("sub", arith("sub", x, top), function("math.log", whole)), dtype)
+
+        return [pointwise(build, [scores, peak, total], body).node]
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        if not sketch.shape(source) or not sketch.dtype(source).is_float:
+            return ()
+        return sketch.composite(cls(sketch.axis(source)), source)
+
+
+def _powers(build: Builder, scores: Term, axis: int) -> tuple[Term, Term, Term]:
+    """The peak of each row, the exponentials of the scores less that peak, and their sums."""
+    rows = [name for name in scores.loops if name != axis]
+    peak = reduction(build, [scores], rows, "max")
+    powers = pointwise(
+        build, [scores, peak], lambda x, top: function("math.exp", arith("sub", x, top))
+    )
+    return peak, powers, reduction(build, [powers], rows, "add")

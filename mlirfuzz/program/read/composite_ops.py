@@ -52,7 +52,7 @@ class _Parsed:
         return yields
 
 
-def _read(kind: type[NativeOp], frame: Frame, op: ir.Operation) -> list[Meaning]:
+def read_composite(kind: type[NativeOp], frame: Frame, op: ir.Operation) -> list[Meaning]:
     if not len(op.results):
         raise Unreadable("it writes to a buffer")
     composite, operands = kind.read(_Parsed(frame, op))
@@ -61,4 +61,4 @@ def _read(kind: type[NativeOp], frame: Frame, op: ir.Operation) -> list[Meaning]
     return [*results]
 
 
-RULES: dict[str, Rule] = {kind.mlir_name: partial(_read, kind) for kind in NATIVE_OPS}
+RULES: dict[str, Rule] = {kind.mlir_name: partial(read_composite, kind) for kind in NATIVE_OPS}

@@ -66,7 +66,7 @@ def _imported_as(argument: ir.Value, symbols: Symbols) -> ir.Type | None:
 _RULES: dict[str, Rule] = {
     **scalar_ops.RULES,
     **tensor_ops.RULES,
-    **linalg_ops.RULES,
     **composite_ops.RULES,
+    **linalg_ops.RULES,
     **iree_ops.RULES,
 }

@@ -116,7 +116,7 @@ class Graph(Builder):
         self.nodes[index] = replace(self.nodes[index], attributes=attributes)
         return index
 
-    def reshape(self, source: int, shape: Sequence[Expr]) -> int:
+    def reshape_freely(self, source: int, shape: Sequence[Expr]) -> int:
         """Any change of shape, by way of one long row."""
         if self.shape(source) == tuple(shape):
             return source

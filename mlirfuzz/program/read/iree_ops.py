@@ -56,7 +56,7 @@ def _buffer_dim(frame: Frame, op: ir.Operation) -> Meaning:
 
 def _reshape(frame: Frame, op: ir.Operation) -> Meaning:
     shape = tensor_ops.declared_shape(frame, op, op.operands)
-    return frame.graph.reshape(frame.node(op.operands[0]), shape)
+    return frame.graph.reshape_freely(frame.node(op.operands[0]), shape)
 
 
 def _bitcast(frame: Frame, op: ir.Operation) -> Meaning:
@@ -67,7 +67,7 @@ def _bitcast(frame: Frame, op: ir.Operation) -> Meaning:
     if before is not after:
         body = Apply("arith.bitcast", (Element(0, before),), after)
         source = graph.map(graph.shape(source), [source], body)
-    return graph.reshape(source, tensor_ops.declared_shape(frame, op, op.operands))
+    return graph.reshape_freely(source, tensor_ops.declared_shape(frame, op, op.operands))
 
 
 RULES: dict[str, Rule] = {

@@ -1,5 +1,6 @@
 """Rules for `linalg`. A structured op's maps and body are MLIR's own, whatever its name."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from iree.compiler import ir
@@ -8,10 +9,12 @@ from iree.compiler.dialects import linalg
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import variables
 from mlirfuzz.program.build import identity_map
+from mlirfuzz.program.composites.reductions import ArgCompare
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Structured
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read.attributes import indexing_map, integers, uninterpreted
+from mlirfuzz.program.read.composite_ops import read_composite
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
 from mlirfuzz.program.read.graph import Graph
@@ -59,6 +62,8 @@ def _may_be_spelled(name: str, op: Structured, dtypes: list[DType]) -> bool:
 
 
 def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
+    with suppress(Unreadable):
+        return read_composite(ArgCompare, frame, op)
     graph, axis = frame.graph, op.attributes["dimension"].value
     values, positions, best, best_position, base = segments(op)
     operands = [frame.node(value) for value in values + positions + best + best_position]
@@ -77,6 +82,10 @@ def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
     return _results(graph, index, operands[-2:])
 
 
+def _loop_index(_: Frame, op: ir.Operation) -> Meaning:
+    return LoopIndex(op.attributes["dim"].value)
+
+
 def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
     packs = op.name == "linalg.pack"
     source, into = op.operands[0], op.operands[1]
@@ -91,7 +100,8 @@ def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
 
 RULES: dict[str, Rule] = {
     "linalg": _structured,
-    "linalg.index": lambda _, op: LoopIndex(op.attributes["dim"].value),
+    "linalg.index": _loop_index,
+    "iree_linalg_ext.index": _loop_index,
     "linalg.pack": _tiled,
     "linalg.unpack": _tiled,
     "iree_linalg_ext.arg_compare": _arg_compare,

@@ -200,7 +200,7 @@ def _reshape(frame: Frame, op: ir.Operation) -> Meaning:
     for axis, dim in enumerate(dims_of(op.result.type)):
         entry = Gather(frame.node(sizes), (index(axis),), dtype_of(sizes.type))
         shape.append(frame.size(entry) if dim is None else dim)
-    return frame.graph.reshape(frame.node(source), result_type(op, shape).shape)
+    return frame.graph.reshape_freely(frame.node(source), result_type(op, shape).shape)
 
 
 RULES: dict[str, Rule] = {

@@ -1,0 +1,93 @@
+"""Gathers and scatters, by indices that are passed in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from mlirfuzz.program.build import Builder, identity_map
+from mlirfuzz.program.composite import CompositeOp, Drawing, NativeOp, ParsedOp
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.model import Shape
+from mlirfuzz.program.read.errors import Unreadable
+from mlirfuzz.program.scalar import (
+    Element,
+    Gather,
+    LoopIndex,
+    cast,
+)
+
+
+@dataclass(frozen=True)
+class Take(CompositeOp):
+    """Slices of a table along an axis, as an embedding looks them up.
+
+    The axes of the indices take the place of that axis.
+    """
+
+    name = "take"
+
+    axis: int
+
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        table, indices = operands
+        rows, picks = build.shape(table), build.shape(indices)
+        shape = (*rows[: self.axis], *picks, *rows[self.axis + 1 :])
+        every, after = identity_map(len(shape)), self.axis + len(picks)
+        position = (
+            *map(LoopIndex, range(self.axis)),
+            cast(Element(0, build.dtype(indices)), DType.INDEX),
+            *map(LoopIndex, range(after, len(shape))),
+        )
+        nodes = indices, build.empty(shape, build.dtype(table)), table
+        body = Gather(2, position, build.dtype(table))
+        maps = every[self.axis : after], every
+        return [build.structured("generic", nodes, maps, [False] * len(shape), body)]
+
+    @classmethod
+    def draw_source(cls, sketch: Drawing) -> int:
+        return sketch.operand(sketch.rows()[::-1], sketch.element_type())
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        if not (shape := sketch.shape(source)):
+            return ()
+        axis = 0 if sketch.chance(0.5) else sketch.axis(source)
+        return sketch.composite(cls(axis), source, _draw_indices(sketch, shape, axis))
+
+
+@dataclass(frozen=True)
+class GatherRows(Take, NativeOp):
+    """Slices along the first axis, as `iree_linalg_ext.gather`."""
+
+    name = "gather"
+    mlir_name = "iree_linalg_ext.gather"
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        if not (shape := sketch.shape(source)):
+            return ()
+        return sketch.composite(cls(0), source, _draw_indices(sketch, shape, 0))
+
+    @classmethod
+    def read(cls, op: ParsedOp) -> tuple[Self, Sequence[int]]:
+        if op.operand_count != 3 or op.integers("dimension_map") != (0,):
+            raise Unreadable("a mask, or indices into several axes")
+        table, indices, init = (op.operand(number) for number in range(3))
+        rows, picks, result = map(op.build.shape, (table, indices, init))
+        batch_rank = len(result) - len(rows) + 1
+        if any(
+            isinstance(a, int) and a != b
+            for a, b in zip(result[batch_rank:], rows[1:], strict=True)
+        ):
+            raise Unreadable("it gathers only a part of each slice")
+        if len(picks) > batch_rank:  # The indices end in an axis of size 1.
+            indices = op.build.merge(indices, batch_rank - 1)
+        return cls(0), [table, indices]
+
+
+def _draw_indices(sketch: Drawing, shape: Shape, axis: int) -> int:
+    most = (1 << 15) // sketch.elements([*shape[:axis], *shape[axis + 1 :]])
+    picks = [sketch.dim("wide", most)]
+    if len(shape) < 4 and sketch.chance(0.3):
+        picks.insert(0, sketch.dim("batch", most // sketch.elements(picks)))
+    return sketch.input(picks, sketch.rng.choice([DType.I32, DType.I64]))
