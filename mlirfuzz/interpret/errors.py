@@ -38,6 +38,7 @@ class Violation(StrEnum):
     OUT_OF_BOUNDS = "out of bounds"
     UNDEFINED_READ = "undefined read"
     OVERLAPPING_WRITES = "parallel writes overlap"
+    RACE = "data race"
     BROKEN_ASSUMPTION = "an assumption does not hold"
     FAILED_ASSERTION = "an assertion fails"
 

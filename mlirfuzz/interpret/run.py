@@ -31,6 +31,8 @@ from mlirfuzz.program.dtypes import Array, DType
 
 _BUFFER_VIEW = "!hal.buffer_view"
 _FUNCTIONS = ("func.func", "util.func")
+_IMPORTED_AS = {"hal.tensor.import": "target_encoding", "stream.tensor.import": "result_encoding"}
+_EXPORTS = ("hal.tensor.export", "stream.tensor.export")
 _CALLS = ("func.call", "util.call")
 
 
@@ -65,8 +67,8 @@ def _imported_as(function: Op, name: str) -> Type | None:
     for op in function.walk():
         if name not in op.operands:
             continue
-        if op.name == "hal.tensor.import":
-            encoding: Type = op.attr("target_encoding")
+        if op.name in _IMPORTED_AS:
+            encoding: Type = op.attr(_IMPORTED_AS[op.name])
             return encoding
         if op.name == "hal.tensor.alias":
             return op.type
@@ -90,7 +92,7 @@ def _result_types(function: Op) -> tuple[Type, ...]:
 
 def _exported_as(function: Op, name: str) -> Type | None:
     for op in function.children():
-        if name in op.results and op.name == "hal.tensor.export":
+        if name in op.results and op.name in _EXPORTS:
             encoding: Type = op.attr("source_encoding")
             return encoding
         if name in op.results and op.name in _CALLS:

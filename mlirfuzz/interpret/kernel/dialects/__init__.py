@@ -1,0 +1,36 @@
+"""The rule of each op in a kernel, on all its lanes at once."""
+
+from mlirfuzz.interpret.kernel.dialects import (
+    control,
+    forall,
+    gpu,
+    hal,
+    matrix,
+    memref,
+    reductions,
+    scalars,
+    slices,
+    structured,
+    tensors,
+    transfers,
+    ukernels,
+    vector,
+)
+from mlirfuzz.interpret.kernel.lanes import Rule
+
+RULES: dict[str, Rule] = {
+    **control.RULES,
+    **forall.RULES,
+    **gpu.RULES,
+    **hal.RULES,
+    **matrix.RULES,
+    **memref.RULES,
+    **reductions.RULES,
+    **scalars.RULES,
+    **slices.RULES,
+    **structured.RULES,
+    **tensors.RULES,
+    **transfers.RULES,
+    **ukernels.RULES,
+    **vector.RULES,
+}

@@ -1,0 +1,156 @@
+"""The structured ops of linalg, and every op that only the whole-program interpreter knows."""
+
+from collections.abc import Sequence
+from math import prod
+
+import numpy as np
+
+from mlirfuzz.interpret.affine_maps import AffineMap
+from mlirfuzz.interpret.dialects import linalg
+from mlirfuzz.interpret.errors import CannotInterpret, UnknownOp
+from mlirfuzz.interpret.ir import Op, once_per_op
+from mlirfuzz.interpret.kernel.access import load, load_whole, store, store_whole
+from mlirfuzz.interpret.kernel.dialects.tensors import Elements
+from mlirfuzz.interpret.kernel.lanes import Lanes, Rule
+from mlirfuzz.interpret.kernel.values import (
+    Diverged,
+    Ragged,
+    grid,
+    marked,
+    merge,
+    shape_of,
+    undefined_in,
+)
+from mlirfuzz.interpret.machine import Frame
+from mlirfuzz.interpret.structured import loop_sizes
+from mlirfuzz.interpret.types import Kind
+from mlirfuzz.interpret.values import Value, lift, lower
+from mlirfuzz.oracle.bounded import Bounded, exactly
+from mlirfuzz.program.affine import variables
+
+# Beyond this many iterations, the oracle's kernels are faster than stepping through a reduction.
+_MOST_STEPPED_ITERATIONS = 1 << 16
+_MOST_STEPS = 64
+
+
+@once_per_op
+def _captured(op: Op) -> list[str]:
+    """The values from outside that an op's regions use."""
+    inside = [inner for child in op.children() for inner in child.walk()]
+    blocks = [block for x in (op, *inside) for region in x.regions for block in region.blocks]
+    defined = {name for x in inside for name in x.results}
+    defined.update(name for block in blocks for name in block.arguments)
+    return list({name: None for x in inside for name in x.operands if name not in defined})
+
+
+def _is_uniform(value: Value) -> bool:
+    return type(value) is Bounded and len(value.value) == 1
+
+
+def _structured(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
+    """Each point of the parallel loops is a lane, and the reductions run in order."""
+    nest = linalg.loop_nest(op)
+    sizes = loop_sizes(nest.maps, [shape_of(operand) for operand in operands])
+    inits = operands[nest.input_count :]
+    if not all(sizes):
+        return list(inits[: len(op.results)])
+    reduced = [size for size, reduces in zip(sizes, nest.reductions, strict=True) if reduces]
+    if all(map(_is_uniform, (*operands, *(lanes[name] for name in _captured(op))))):
+        if prod(sizes) > _MOST_STEPPED_ITERATIONS or prod(reduced) > _MOST_STEPS:
+            return lane_by_lane(lanes, op, *operands)
+        lanes = lanes.select(np.zeros(1, np.int64))
+    shape = tuple(size for size, reduces in zip(sizes, nest.reductions, strict=True) if not reduces)
+    elements, block = Elements(lanes, shape), op.regions[0].entry
+    used = {name for inner in op.walk() for name in inner.operands}
+
+    def read(position: int) -> Value:
+        # Reading an element that the body ignores would look like a race.
+        if block.arguments[position] not in used:
+            return None
+        indices = [np.asarray(index) for index in nest.maps[position](*point)]
+        return elements.scalars(load(lanes, op, operands[position], indices, shape))
+
+    carried: list[Value] | None = None
+    for step in np.ndindex(*reduced):
+        parallel, sequential = iter(grid(shape)), iter(step)
+        point = [next(sequential if reduces else parallel) for reduces in nest.reductions]
+        if carried is None:
+            carried = [read(x) for x in range(nest.input_count, len(block.arguments))]
+        if _uses_indices(op):
+            indices = (exactly(np.atleast_1d(index)) for index in point)
+            names = map(_index_name, range(len(point)))
+            elements.lanes.values.update(zip(names, map(elements.scalars, indices), strict=True))
+        arguments = [*map(read, range(nest.input_count)), *carried]
+        carried = elements.lanes.run(op.regions[0], arguments[: len(block.arguments)])
+    assert carried is not None
+    stored = [
+        store(lanes, op, init, [np.asarray(x) for x in map_(*point)], elements.tensor(value))
+        for init, map_, value in zip(inits, _result_maps(op), carried, strict=True)
+    ]
+    return stored[: len(op.results)]
+
+
+@once_per_op
+def _result_maps(op: Op) -> Sequence[AffineMap]:
+    nest = linalg.loop_nest(op)
+    maps = nest.maps[nest.input_count :]
+    kept = {f"d{loop}" for loop, reduces in enumerate(nest.reductions) if not reduces}
+    if any(set[str]().union(*map(variables, x.results)) - kept for x in maps):
+        raise CannotInterpret("a result is indexed by a reduction loop")
+    return maps
+
+
+@once_per_op
+def _uses_indices(op: Op) -> bool:
+    return any(inner.name == "linalg.index" for inner in op.walk())
+
+
+def _index_name(loop: int) -> str:
+    return f"loop {loop}"
+
+
+def _index(lanes: Lanes, op: Op) -> Value:
+    return lanes[_index_name(op.attr("dim"))]
+
+
+def lane_by_lane(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
+    """Run the whole-program rule of an op for each lane. Memrefs go in and out as tensors."""
+    machine = lanes.launch.machine
+    if op.name not in machine.rules:
+        raise UnknownOp
+    names = [*op.operands, *_captured(op)]
+    values = [*operands, *map(lanes.whole, _captured(op))]
+    for value in values:
+        if type(value) is Ragged:
+            raise Diverged(value.part)
+    tensors = [load_whole(lanes, op, value) for value in values]
+    if not all(type(tensor) is Bounded for tensor in tensors):
+        raise UnknownOp
+    count = max((len(tensor.value) for tensor in tensors), default=1)
+    some_unset = any(mask is not None and mask.any() for mask in map(undefined_in, tensors))
+    parts = []
+    for lane in range(count):
+        machine.check_clock()
+        own = [lower(x.map(lambda a, n=lane: np.asarray(a[n % len(a)]))) for x in tensors]  # type: ignore[misc]
+        frame = Frame(machine, dict(zip(names, own, strict=True)))
+        found = machine.rules[op.name](frame, op, *own[: len(operands)])
+        results = [
+            lift(x).map(lambda a: a[None]) for x in (found if type(found) is list else [found])
+        ]
+        # Rounding also leaves bounds open, but a device still gives one number.
+        definite = [marked(x.value, undefined_in(x) if some_unset else None) for x in results]
+        parts.append((np.array([lane]), definite))
+    results = [merge(count, [(rows, x[n]) for rows, x in parts]) for n in range(len(parts[0][1]))]
+    if op.results:
+        return results
+    shaped = zip(operands, op.operand_types, strict=True)
+    targets = [operand for operand, type_ in shaped if type_.kind is Kind.MEMREF]
+    for target, result in zip(targets[-len(results) :], results, strict=True):
+        store_whole(lanes, op, target, result)
+    return []
+
+
+RULES: dict[str, Rule] = {
+    **{name: _structured for name, rule in linalg.RULES.items() if rule is linalg.structured},
+    "linalg.index": _index,
+}
