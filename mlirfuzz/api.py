@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict, Unpack
 
+from mlirfuzz.bisect.passes import locate
+from mlirfuzz.bisect.passes.result import PassBisection
 from mlirfuzz.campaign import sweep as sweeping
 from mlirfuzz.campaign.open_run import open_run
 from mlirfuzz.campaign.settings import Words, settings_given, words
@@ -30,9 +32,11 @@ __all__ = [
     "Failing",
     "Finding",
     "Outcome",
+    "PassBisection",
     "Tally",
     "UserError",
     "Verdict",
+    "bisect_passes",
     "check",
     "shrink",
     "sweep",
@@ -82,6 +86,16 @@ def shrink(
     if folder:
         save_folder(folder, found.files)
     return found.shrunk
+
+
+def bisect_passes(
+    case: Case | AnyPath,
+    *,
+    seconds: float = locate.DEFAULT_SECONDS,
+    **options: Unpack[CaseArguments],
+) -> PassBisection:
+    """The MLIR pass that makes a case fail, as `culprit`, with the IR on both sides of it."""
+    return locate.bisect_passes(*_open(case, options), seconds)
 
 
 def sweep(

@@ -36,6 +36,17 @@ class LlvmPass:
     def certain(self) -> bool:
         return self.last_good == self.number - 1
 
+    @property
+    def files(self) -> dict[str, str]:
+        """The code on each side, by the name of a file for it."""
+        sides = {"before": self.before, "after": self.after}
+        return {
+            f"{x}.{'mir' if text[0] == '#' else 'll'}": text for x, text in sides.items() if text
+        }
+
+    def __str__(self) -> str:
+        return f"{self.name}, number {self.number} of {self.total}, on {self.unit}"
+
 
 def limited(flags: Flags, passes: int) -> Flags:
     return override(flags, (f"--opt-bisect-limit={passes}",))

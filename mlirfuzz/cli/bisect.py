@@ -1,5 +1,6 @@
-"""`mlirfuzz bisect-flags` and `mlirfuzz bisect-releases`."""
+"""`mlirfuzz bisect-flags`, `mlirfuzz bisect-passes` and `mlirfuzz bisect-releases`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 import typer
 
 from mlirfuzz.bisect.flags import bisect_flags
-from mlirfuzz.bisect.llvm import LlvmPass
+from mlirfuzz.bisect.passes.locate import DEFAULT_SECONDS, bisect_passes
 from mlirfuzz.bisect.releases import Releases, bisect_releases, known_releases, newest_first
 from mlirfuzz.campaign.settings import words
 from mlirfuzz.cases.folder import new_folder
@@ -20,6 +21,7 @@ from mlirfuzz.errors import UserError
 from mlirfuzz.report import bisect as report
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data
+from mlirfuzz.report.passes import passes_data, print_passes
 from mlirfuzz.toolchain.pool import cores
 from mlirfuzz.toolchain.releases import find_iree, release_order
 
@@ -46,7 +48,7 @@ def flags_command(
         found = bisect_flags(checker, case, flags, jobs or min(cores(), _MOST_JOBS), status.update)
     files = []
     if (llvm_pass := found.llvm_pass) and llvm_pass.before:
-        files = _save(llvm_pass, folder or new_folder(None, f"{path.resolve().stem}-llvm"))
+        files = _save(llvm_pass.files, folder or new_folder(None, f"{path.resolve().stem}-llvm"))
     if json:
         options.print_json(report.flags_data(found, files) | judge_data(case))
     else:
@@ -55,13 +57,41 @@ def flags_command(
     options.finish([found.outcome.verdict], wrong=found.outcome.verdict.is_bug)
 
 
-def _save(llvm_pass: LlvmPass, folder: Path) -> list[Path]:
-    files = []
-    for side, text in {"before": llvm_pass.before, "after": llvm_pass.after}.items():
-        if text:
-            files.append(folder / f"{side}.{'mir' if text.startswith('#') else 'll'}")
-            files[-1].write_text(text, "utf-8")
-    return files
+@case_command
+def passes_command(
+    path: CaseArgument,
+    given: CaseOptions,
+    out: Annotated[
+        Path | None, typer.Option(help="A new folder for the IR before and after the pass.")
+    ] = None,
+    time: Annotated[
+        str, typer.Option(help="The most CPU time to spend on interpreting.")
+    ] = f"{DEFAULT_SECONDS:g}s",
+    json: options.JsonOption = False,
+) -> None:
+    """Find the MLIR pass after which the program computes something else."""
+    seconds, folder = options.duration(time), out and new_folder(out, "")
+    with (
+        checking(path, given) as (checker, case, flags),
+        terminal.ERR.status("Checking") as status,
+    ):
+        found = bisect_passes(checker, case, flags, seconds, status.update)
+    if found.files:
+        folder = folder or new_folder(None, f"{path.resolve().stem}-passes")
+        _save(found.files, folder)
+    saved_in = folder if found.files else None
+    if json:
+        options.print_json(passes_data(found, saved_in) | judge_data(case))
+    else:
+        terminal.print_outcome(found.outcome, case)
+        print_passes(found, saved_in)
+    options.finish([found.outcome.verdict], wrong=found.outcome.verdict.is_bug)
+
+
+def _save(files: Mapping[str, str], folder: Path) -> list[Path]:
+    for name, text in files.items():
+        (folder / name).write_text(text, "utf-8")
+    return [folder / name for name in files]
 
 
 @case_command

@@ -8,6 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from mlirfuzz.bisect.flags import FlagBisection
+from mlirfuzz.bisect.llvm import LlvmPass
 from mlirfuzz.bisect.releases import ReleaseBisection
 from mlirfuzz.bisect.search import Answer
 from mlirfuzz.report.data import outcome_data
@@ -17,7 +18,6 @@ _LABEL_WIDTH = 11
 
 
 def flags_data(found: FlagBisection, files: Sequence[Path]) -> dict[str, Any]:
-    llvm = found.llvm_pass
     return outcome_data(found.outcome) | {
         "flags": found.flags,
         "flag_set": found.flag_set,
@@ -25,11 +25,16 @@ def flags_data(found: FlagBisection, files: Sequence[Path]) -> dict[str, Any]:
         "without": found.without,
         "cures": found.cures,
         "mlir_pass": found.outcome.failing_pass or None,
-        "llvm_pass": llvm
-        and {"name": llvm.name, "on": llvm.unit, "number": llvm.number, "of": llvm.total}
-        | {"files": list(map(str, files))},
+        "llvm_pass": llvm_pass_data(found.llvm_pass, files),
         "inconclusive": found.doubts,
     }
+
+
+def llvm_pass_data(llvm: LlvmPass | None, files: Sequence[Path]) -> dict[str, Any] | None:
+    if llvm is None:
+        return None
+    position = {"name": llvm.name, "on": llvm.unit, "number": llvm.number, "of": llvm.total}
+    return position | {"files": list(map(str, files))}
 
 
 def print_flags(found: FlagBisection, files: Sequence[Path]) -> None:
@@ -39,23 +44,22 @@ def print_flags(found: FlagBisection, files: Sequence[Path]) -> None:
         OUT.print(searched if found.sets_tried else "There is nothing to bisect.")
         return
     if found.flag_set:
-        _rows("flag set", [f"{found.flag_set}, from the catalog; the default build passes"])
+        print_rows("flag set", [f"{found.flag_set}, from the catalog; the default build passes"])
     culprits = [
         shlex.quote(flag) + (f"  (without it: {found.without[flag]})" if found.without else "")
         for flag in found.culprits
     ]
-    _rows("culprits", culprits or ["none: it fails with the target's own flags"])
+    print_rows("culprits", culprits or ["none: it fails with the target's own flags"])
     if found.without or not found.doubts:
-        _rows("cures", [*map(shlex.quote, found.cures)] or ["no single flag makes it pass"])
-    _rows("MLIR pass", [outcome.failing_pass] * bool(outcome.failing_pass))
+        print_rows("cures", [*map(shlex.quote, found.cures)] or ["no single flag makes it pass"])
+    print_rows("MLIR pass", [outcome.failing_pass] * bool(outcome.failing_pass))
     if llvm := found.llvm_pass:
-        where = f"{llvm.name}, number {llvm.number} of {llvm.total}, on {llvm.unit}"
-        _rows("LLVM pass", [where, *map(str, files)])
+        print_rows("LLVM pass", [str(llvm), *map(str, files)])
     for doubt in found.doubts:
         OUT.print(f"Inconclusive: {doubt}.", style="yellow")
 
 
-def _rows(label: str, lines: Sequence[str]) -> None:
+def print_rows(label: str, lines: Sequence[str]) -> None:
     for number, line in enumerate(lines):
         OUT.print(Text.assemble((f"  {'' if number else label:<{_LABEL_WIDTH}}", "bold"), line))
 

@@ -68,6 +68,9 @@ class Aarch64(Target):
         # One device is enough where every run costs a process.
         return _under_qemu(iree, devices[0])
 
+    def vscale(self, flags: Flags) -> int:
+        return self._vector_bits(flags) // _BITS_PER_VSCALE
+
     def _vector_bits(self, flags: Flags) -> int:
         """The machine follows the compiler, even where the user's flags override the target's."""
         for name in _VSCALE, "--iree-llvmcpu-vscale-range":
@@ -82,7 +85,7 @@ class Sve(Aarch64):
     family = "aarch64-sve"
 
     def flags(self, iree: Iree) -> Flags:
-        vscale = self._vector_bits(()) // _BITS_PER_VSCALE
+        vscale = self.vscale(())
         # The cores that have these lengths. No core with 512 bits has i8mm, so V1 stands in.
         flags = _flags_for("neoverse-v2" if vscale == 1 else "neoverse-v1")
         flags += ("--iree-llvmcpu-enable-scalable-vectorization=true",)

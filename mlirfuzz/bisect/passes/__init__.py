@@ -1,0 +1,1 @@
+"""Bisecting the passes of MLIR, by interpreting the IR that the compiler prints after each."""
