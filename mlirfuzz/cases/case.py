@@ -12,7 +12,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from mlirfuzz.generate.data import Style, draw_inputs
-from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.oracle.evaluate import evaluate, exactness_for
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.program.dtypes import Array, DType
@@ -36,10 +36,15 @@ class Judge(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class InputSet:
-    """The inputs of one call, and the reference for its results."""
+    """The inputs of one call, and the reference for its results.
+
+    The `program`, if given, spares asking for the reference again on a device whose inexactness
+    does not concern its types.
+    """
 
     inputs: Sequence[Array]
     reference: Reference
+    program: Program | None = field(default=None, repr=False)
     _computed: dict[Exactness, Sequence[Expected]] = field(
         default_factory=dict, init=False, repr=False
     )
@@ -49,13 +54,14 @@ class InputSet:
         cls, program: Program, inputs: Sequence[Array], expected: Sequence[Expected] | None = None
     ) -> Self:
         """Judged by the oracle. `expected` spares evaluating it again for an exact device."""
-        input_set = cls(inputs, partial(evaluate, program, inputs))
+        input_set = cls(inputs, partial(evaluate, program, inputs), program)
         input_set._computed[EXACT] = evaluate(program, inputs) if expected is None else expected
         return input_set
 
     def expected(self, exactness: Exactness = EXACT) -> Sequence[Expected]:
         if exactness not in self._computed:
-            self._computed[exactness] = self.reference(exactness)
+            relevant = exactness_for(self.program, exactness) if self.program else exactness
+            self._computed[exactness] = self._computed.get(relevant) or self.reference(relevant)
         return self._computed[exactness]
 
     @cached_property

@@ -1,26 +1,25 @@
 """What a user's function ought to return, from the best judge that there is."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from math import prod
 
-import numpy as np
-
 from mlirfuzz.cases.arrays import MOST_INPUT_ELEMENTS
-from mlirfuzz.cases.case import Case, InputSet, Judge
+from mlirfuzz.cases.case import Case, InputSet, Judge, Reference
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.sizes import Shapes
 from mlirfuzz.cases.source import Source, conversion_flags
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.realistic import input_sets, typical_inputs
-from mlirfuzz.oracle.compare import compare, unjudged_share
-from mlirfuzz.oracle.evaluate import evaluate, require_affordable
+from mlirfuzz.generate.realistic import Integers, Recipe, input_sets, typical_inputs
+from mlirfuzz.oracle.compare import compare
+from mlirfuzz.oracle.evaluate import require_affordable
 from mlirfuzz.oracle.exactness import EXACT, Exactness
-from mlirfuzz.oracle.expected import Expected
+from mlirfuzz.oracle.expected import Expected, covering, is_conclusive, judged_share
+from mlirfuzz.oracle.given import around_given, loosely, with_tolerance
 from mlirfuzz.oracle.structured import NoReference
-from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.model import Program
+from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.shapes import extents_of, is_valid
 from mlirfuzz.targets.cpu import LOCAL_DEVICES
 from mlirfuzz.targets.device import Call, Fault
@@ -31,7 +30,7 @@ from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.releases import find_iree
 
 _PLAIN = ("--iree-llvmcpu-target-cpu=generic", "--iree-opt-data-tiling=false")
-_UNJUDGED_WORTH_A_NOTE = 0.1
+_JUDGED_WITHOUT_A_NOTE = 0.9
 _LOWERED = "NumPy judged the linalg that IREE lowers this to; the lowering itself was not checked."
 
 
@@ -45,46 +44,26 @@ def with_reference(
 ) -> Case:
     """The case with its input sets and its judge. Inputs that are not given are made up."""
     if inputs is not None and expected is not None:
-        case = _against_given(case, source, inputs, expected, options)
+        case = _against_given(case, source, inputs, expected)
     else:
         case = _against_computed(case, source, inputs, shapes, options)
-    share = unjudged_share([x for input_set in case.input_sets for x in input_set.expected()])
-    if share > _UNJUDGED_WORTH_A_NOTE:
-        note = f"{share:.0%} of the elements are NaN, or have a bound too wide to show a fault."
+    if options.atol is not None or options.rtol is not None:
+        tolerate = partial(with_tolerance, atol=options.atol or 0, rtol=options.rtol or 0)
+        case = replace(case, input_sets=tuple(_adjusted(x, tolerate) for x in case.input_sets))
+    share = max((judged_share(input_set.expected()) for input_set in case.input_sets), default=1)
+    if share < _JUDGED_WITHOUT_A_NOTE:
+        note = f"{1 - share:.0%} of the elements are undefined, or vary too much with rounding."
         case = replace(case, notes=(*case.notes, note))
     return case
 
 
-def _against_given(
-    case: Case, source: Source, inputs: list[Array], given: list[Expected], options: CaseOptions
-) -> Case:
-    """Judged by the user's values, or by those of a case folder, which may come with radii."""
-    values, notes = [result.value for result in given], []
-    stored_radii = any(result.radius is not None for result in given)
-    program: Program | None
-    try:
-        program = _judged(source, [x.shape for x in inputs])
-        computed = None if stored_radii else evaluate(program, inputs)
-    except NoReference as reason:
-        program = computed = None
-        if not stored_radii:
-            notes.append(f"NumPy cannot judge this: {reason}.")
-            notes.append("The expected values judge it, with no error bound, which is weaker.")
-    for number, (value, ours) in enumerate(zip(values, computed or (), strict=False)):
-        if value.shape != ours.value.shape:
-            shapes = f"{list(value.shape)}, but these inputs give {list(ours.value.shape)}"
-            raise UserError(f"expected value {number} has shape {shapes}")
-
-    def reference(exactness: Exactness) -> Sequence[Expected]:
-        on_device = evaluate(program, inputs, exactness) if program and exactness != EXACT else None
-        if not stored_radii:
-            return _around_given(source, values, on_device or computed)
-        return list(map(_wider, given, on_device or given))
-
-    input_set = InputSet(inputs, reference)
-    if computed and (difference := compare(input_set.expected(), [x.value for x in computed])):
-        notes.append(f"The expected values may be wrong, since NumPy differs too: {difference}.")
-    return replace(case, input_sets=(input_set,), judge=Judge.GIVEN, notes=tuple(notes))
+def _computed(source: Source, shapes: Shapes | None, inputs: list[Array] | None) -> list[InputSet]:
+    """Input sets with the oracle's reference: for `inputs`, or else for inputs that it makes up."""
+    program = _evaluable(source, shapes)
+    if inputs is not None:
+        return [InputSet.of(program, inputs)]
+    made_up = input_sets(program, extents_of(program, shapes or []))
+    return [InputSet.of(program, *pair) for pair in made_up]
 
 
 def _against_computed(
@@ -96,27 +75,84 @@ def _against_computed(
 ) -> Case:
     """Judged by NumPy, or else by a plain build, or else only compiled."""
     try:
-        program = _judged(source, shapes)
-        if inputs is None:
-            drawn = input_sets(program, extents_of(program, shapes or []))
-            found = tuple(InputSet.of(program, *pair) for pair in drawn)
-        else:
-            found = (InputSet.of(program, inputs),)
+        found = tuple(_computed(source, shapes, inputs))
         return replace(case, input_sets=found, notes=(_LOWERED,) if source.lowered else ())
     except NoReference as reason:
         first = f"NumPy cannot judge this: {reason}."
     try:
-        inputs = _made_up(source, shapes) if inputs is None else inputs
-        expected = _plain_build(case, source, inputs, options)
+        if inputs is None:
+            inputs = typical_inputs(_input_types(source, shapes), Recipe(integers=Integers.BITS))
+        returned = _plain_build(case, source, inputs, options)
     except NoReference as reason:
         notes = first, f"It is only compiled, since {reason}."
         return replace(case, judge=Judge.NONE, notes=notes)
     notes = first, "It is judged against a plain CPU build, which is weaker: both may be wrong."
-    input_set = InputSet(inputs, lambda _: expected)
+    input_set = InputSet(inputs, lambda _: [loosely(x, source.dtypes) for x in returned])
     return replace(case, input_sets=(input_set,), judge=Judge.PLAIN_BUILD, notes=notes)
 
 
-def _judged(source: Source, shapes: Shapes | None) -> Program:
+def _against_given(case: Case, source: Source, inputs: list[Array], given: list[Expected]) -> Case:
+    """Judged by the user's values, or by those of a case folder, which may come with radii."""
+    ours = cache(lambda: _computed(source, [array.shape for array in inputs], inputs)[0])
+    reference: Reference
+    notes: list[str]
+    if any(result.radius is not None for result in given):
+        reference, notes = partial(_with_stored_radii, given, ours), []
+    else:
+        reference, notes = _with_our_radii(source, [result.value for result in given], ours)
+    input_set = InputSet(inputs, reference)
+    return replace(case, input_sets=(input_set,), judge=Judge.GIVEN, notes=tuple(notes))
+
+
+def _with_stored_radii(
+    stored: list[Expected], ours: Callable[[], InputSet], exactness: Exactness
+) -> Sequence[Expected]:
+    """A folder's radii hold for an exact device. Another device may need wider radii."""
+    if exactness == EXACT:
+        return stored
+    try:
+        return list(map(covering, stored, ours().expected(exactness)))
+    except NoReference:
+        return stored
+
+
+def _with_our_radii(
+    source: Source, values: list[Array], ours: Callable[[], InputSet]
+) -> tuple[Reference, list[str]]:
+    """The reference that allows rounding errors around the user's values, and notes on it."""
+    loose = [loosely(value, source.dtypes) for value in values]
+    try:
+        computed = ours().expected()
+    except NoReference as reason:
+        weaker = "The expected values judge it, with no error bound, which is weaker."
+        return lambda _: loose, [f"NumPy cannot judge this: {reason}.", weaker]
+    if len(values) != len(computed):
+        raise UserError(f"the function needs {len(computed)} expected values, not {len(values)}")
+    for number, (value, result) in enumerate(zip(values, computed, strict=True)):
+        if value.shape != result.value.shape:
+            shapes = f"{list(value.shape)}, but these inputs give {list(result.value.shape)}"
+            raise UserError(f"expected value {number} has shape {shapes}")
+
+    def reference(exactness: Exactness) -> list[Expected]:
+        # A framework need not use the formula that IREE lowers its op to.
+        pairs = zip(loose, ours().expected(exactness), strict=True)
+        return [around_given(*pair, same_formula=not source.lowered) for pair in pairs]
+
+    if difference := compare(reference(EXACT), [result.value for result in computed]):
+        suspects = (
+            "The expected values or IREE's lowering" if source.lowered else "The expected values"
+        )
+        return reference, [f"{suspects} may be wrong, since NumPy differs too: {difference}."]
+    if not is_conclusive(computed):
+        return reference, ["Legal results may differ by more than the expected values allow."]
+    return reference, []
+
+
+def _adjusted(input_set: InputSet, change: Callable[[Expected], Expected]) -> InputSet:
+    return InputSet(input_set.inputs, lambda device: list(map(change, input_set.expected(device))))
+
+
+def _evaluable(source: Source, shapes: Shapes | None) -> Program:
     """The program, if the oracle can evaluate it at these shapes."""
     if source.program is None:
         raise NoReference(source.problem)
@@ -129,42 +165,20 @@ def _judged(source: Source, shapes: Shapes | None) -> Program:
     return source.program
 
 
-def _made_up(source: Source, shapes: Shapes | None) -> list[Array]:
+def _input_types(source: Source, shapes: Shapes | None) -> list[Type]:
+    """The static types of the inputs to make up."""
     if source.parses and source.problem and not source.problem.op:
         raise NoReference("there is nothing to call")
     if source.input_types is None or shapes is None:
         raise NoReference("suitable inputs are not known; give them with --input")
     if sum(map(prod, shapes)) > MOST_INPUT_ELEMENTS:
         raise NoReference(f"its inputs have more than {MOST_INPUT_ELEMENTS} elements")
-    types = [replace(type_, shape=x) for type_, x in zip(source.input_types, shapes, strict=True)]
-    return typical_inputs(types, {})
-
-
-def _around_given(
-    source: Source, values: Sequence[Array], computed: Sequence[Expected] | None
-) -> list[Expected]:
-    """The user's values, which have rounding errors of their own, with a radius for each."""
-    if computed is None:
-        return [Expected(value, _tolerance(source, value)) for value in values]
-    expected = []
-    for value, ours in zip(values, computed, strict=True):
-        # Theirs and IREE's may lie on opposite sides of the true result.
-        radii = [] if ours.radius is None else [2 * ours.radius]
-        # A framework need not use the formula that IREE lowers its op to.
-        if source.lowered and (tolerance := _tolerance(source, value)) is not None:
-            radii.append(tolerance)
-        expected.append(Expected(value, np.max(radii, axis=0) if radii else None))
-    return expected
-
-
-def _wider(stored: Expected, ours: Expected) -> Expected:
-    radii = [x.radius for x in (stored, ours) if x.radius is not None]
-    return Expected(stored.value, np.max(radii, axis=0) if radii else None)
+    return [replace(type_, shape=x) for type_, x in zip(source.input_types, shapes, strict=True)]
 
 
 def _plain_build(
     case: Case, source: Source, inputs: list[Array], options: CaseOptions
-) -> list[Expected]:
+) -> list[Array]:
     """What the source returns when built for a generic CPU, with the user's input conversion."""
     # Only the Python runtime can return results whose types are not known beforehand.
     iree = options.iree if options.iree.packages else find_iree()
@@ -183,15 +197,4 @@ def _plain_build(
         raise NoReference(f"a plain CPU build does not run: {returned.message.splitlines()[0]}")
     if not returned:
         raise NoReference("it returns nothing")
-    return [Expected(value, _tolerance(source, value)) for value in returned]
-
-
-def _tolerance(source: Source, value: Array) -> Array | None:
-    """With no error bound, floats must agree in half the digits of the narrowest type in use."""
-    if not DType.of(value).is_float:
-        return None
-    named = set(re.findall(rb"b?f16|f8E\w+|f32", source.linalg))
-    in_use = [DType.of(value), *(dtype for dtype in DType if dtype.encode() in named)]
-    size = np.nan_to_num(abs(value.astype(np.float64)), posinf=0)
-    precision = min(dtype.precision for dtype in in_use)
-    return np.asarray((size + size.sum() / max(size.size, 1)) * 2 ** (-precision / 2))
+    return returned

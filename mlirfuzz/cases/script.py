@@ -7,7 +7,8 @@ from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.oracle.compare import compare
-from mlirfuzz.oracle.expected import Expected
+from mlirfuzz.oracle.exactness import EXACT
+from mlirfuzz.oracle.expected import Expected, covering
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.templates import TEMPLATES
 from mlirfuzz.targets import buffers
@@ -27,7 +28,10 @@ def hardware_bounds(setup: Setup, case: Case, flags: Flags) -> Sequence[Expected
     devices = setup.devices(flags)
     if not case.input_sets or (isinstance(devices, tuple) and devices[0].exactness == exactness):
         return None
-    expected = case.input_sets[0].expected(exactness)
+    input_set = case.input_sets[0]
+    # The script has the values of the device that ran the case, which may lie off the middle.
+    saved = input_set.expected(devices[0].exactness if isinstance(devices, tuple) else EXACT)
+    expected = list(map(covering, saved, input_set.expected(exactness)))
     return expected if any(result.radius is not None for result in expected) else None
 
 

@@ -9,14 +9,16 @@ from mlirfuzz.cases.source import Source
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.extents import choose_extents
 from mlirfuzz.program.affine import variables
-from mlirfuzz.program.model import Type
+from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import Unreadable
+from mlirfuzz.program.read.errors import BrokenAssumption
 from mlirfuzz.program.shapes import is_valid
 
 Shapes: TypeAlias = list[tuple[int, ...]]
 
 # Sizes to try for dynamic dims: a size that no tile divides, and then those that importers assert.
 _LIKELY_SIZES = (13, 16, 64, 1)
+_MOST_REPAIRS = 12
 
 
 def choose_sizes(source: Source, given: Shapes | None) -> tuple[Source, Shapes | None]:
@@ -26,7 +28,7 @@ def choose_sizes(source: Source, given: Shapes | None) -> tuple[Source, Shapes |
         return source, given if types is None else [type_.sized({}) for type_ in types]
     for shapes in [given] if given else _likely_shapes(source, types):
         try:
-            static = source.at_shapes(shapes)
+            static, shapes = _as_assumed(source, types, shapes, 0 if given else _MOST_REPAIRS)
             # Text that needs no more than affine sizes stays dynamic, since a fault may need that.
             program = source.program or static
             if is_valid(static, {}):
@@ -36,9 +38,37 @@ def choose_sizes(source: Source, given: Shapes | None) -> tuple[Source, Shapes |
             if problem.op != "cf.assert":
                 return source, given
             misfit = f"the shapes of the inputs do not suit the function: {problem.reason}"
+        except BrokenAssumption as broken:
+            misfit = f"the shapes of the inputs do not suit the function: {broken}"
         if given and all(map(prod, given)):
             raise UserError(misfit)
     return source, given
+
+
+def _as_assumed(
+    source: Source, types: Sequence[Type], shapes: Shapes, repairs: int
+) -> tuple[Program, Shapes]:
+    """The program at these shapes, or at nearby shapes that its `util.assume.int` ops allow."""
+    for _ in range(repairs):
+        try:
+            return source.at_shapes(shapes), shapes
+        except BrokenAssumption as broken:
+            shapes = _repaired(types, shapes, broken)
+    return source.at_shapes(shapes), shapes
+
+
+def _repaired(types: Sequence[Type], shapes: Shapes, broken: BrokenAssumption) -> Shapes:
+    """Change the dynamic dims that have the wrong size, or all of them if it is a derived size."""
+    dims = [
+        list(zip(type_.shape, shape, strict=True))
+        for type_, shape in zip(types, shapes, strict=True)
+    ]
+    dynamic = {size for pairs in dims for dim, size in pairs if variables(dim)}
+    wrong = {broken.size} & dynamic or dynamic
+    return [
+        tuple(broken.fitting if variables(dim) and size in wrong else size for dim, size in pairs)
+        for pairs in dims
+    ]
 
 
 def _likely_shapes(source: Source, types: Sequence[Type]) -> Iterator[Shapes]:

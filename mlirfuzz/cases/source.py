@@ -8,6 +8,7 @@ from functools import partial
 
 from mlirfuzz.cases.excerpts import choose, excerpts
 from mlirfuzz.errors import UserError
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import Unreadable, read
 from mlirfuzz.targets.target import KEEP_F64
@@ -26,7 +27,7 @@ class Source:
     """`text` is what to compile and `linalg` is what to read, which differs if it was `lowered`.
 
     Without `input_types` nothing is known of the function, and `problem` says why. `timeout` is
-    the time allowed for reading it again.
+    the time allowed for reading it again. `dtypes` are the element types of all its values.
     """
 
     text: bytes
@@ -38,6 +39,7 @@ class Source:
     problem: Unreadable | None = None
     lowered: bool = False
     parses: bool = False
+    dtypes: frozenset[DType] = frozenset()
 
     def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
         return in_parser(partial(read, self.linalg, self.function, shapes), self.timeout)
@@ -103,7 +105,7 @@ def _inspect_in_parser(source: Source, function: str | None) -> Source:
         parsed = module.parse(source.text)
         if not module.children(parsed.operation):
             raise UserError("the file holds no IR")
-        source = replace(source, parses=True)
+        source = replace(source, parses=True, dtypes=module.element_types(parsed))
         entry = module.entry_point(parsed, function)
         source = replace(source, function=module.symbol_name(entry))
         if checks.expectations(entry):

@@ -105,6 +105,8 @@ def _characterize(
 def _check_reference(case: Case, number: int) -> None:
     if isinstance(case, ProgramCase) and case.judge is Judge.NUMPY:
         input_set = case.input_sets[number]
+        if any(result.is_requested for result in input_set.expected()):
+            return
         second_opinion = evaluate(case.program, input_set.inputs, blas=False)
         if compare(input_set.expected(), [result.value for result in second_opinion]):
             raise InternalError("NumPy gives different answers with BLAS and without it")

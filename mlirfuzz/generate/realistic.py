@@ -57,9 +57,6 @@ class Recipe:
     integers: Integers = Integers.SMALL
 
 
-_SAFEST = Recipe(integers=Integers.BITS)
-
-
 def input_sets(program: Program, extents: Extents) -> list[Judged]:
     """Inputs whose results can be checked exactly, and typical inputs if those tell too little."""
     rng, found = Random(0), []
@@ -88,7 +85,7 @@ def sharpest_inputs(
         for recipe in recipes:
             if any(sharpness >= _SHARP_ENOUGH for sharpness, _ in tried.values()):
                 break
-            inputs = typical_inputs(types, {}, recipe)
+            inputs = typical_inputs(types, recipe)
             if any(all(map(np.array_equal, inputs, other)) for _, (other, _) in tried.values()):
                 continue
             try:
@@ -105,14 +102,12 @@ def sharpest_inputs(
     return tried[best([replace(chosen, floats=kind) for kind in Floats])][1]
 
 
-def typical_inputs(
-    types: Sequence[Type], extents: Extents, recipe: Recipe = _SAFEST
-) -> list[Array]:
+def typical_inputs(types: Sequence[Type], recipe: Recipe) -> list[Array]:
     numbers = np.random.default_rng(0)
     first_matrix = next((n for n, type_ in enumerate(types) if len(type_.shape) > 1), None)
     inputs = []
     for number, type_ in enumerate(types):
-        shape, dtype = type_.sized(extents), type_.dtype
+        shape, dtype = type_.sized({}), type_.dtype
         if dtype.is_float:
             values = _floats(numbers, shape, recipe.floats, is_first=number == first_matrix)
         else:

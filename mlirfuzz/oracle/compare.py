@@ -65,14 +65,3 @@ def differs_by_rounding(expected: Sequence[Expected], got: Sequence[Array]) -> b
         result.radius is not None and wrong_elements(Expected(result.value), array).any()
         for result, array in zip(expected, got, strict=True)
     )
-
-
-def unjudged_share(expected: Sequence[Expected]) -> float:
-    """The share of elements that are NaN, or whose radius is as large as a typical value."""
-    unjudged = 0
-    for result in expected:
-        size = abs(result.value.astype(np.float64))
-        typical = size[np.isfinite(size)].sum() / max(size.size, 1)
-        wide = False if result.radius is None else result.radius > np.fmax(size, typical)
-        unjudged += int((np.isnan(size) | wide).sum())
-    return unjudged / max(sum(result.value.size for result in expected), 1)

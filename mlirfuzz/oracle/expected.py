@@ -1,7 +1,7 @@
 """What a result must be, and whether that says enough to show a fault."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,16 @@ def is_conclusive(expected: Sequence[Expected]) -> bool:
     return all(
         judged_share([result]) >= _ENOUGH_JUDGED and _halving_shows(result) for result in expected
     )
+
+
+def covering(result: Expected, other: Expected) -> Expected:
+    """`result` with its radius widened to take in the radius of `other`."""
+    if other.radius is None:
+        return result
+    with np.errstate(all="ignore"):
+        gap = finite_size(result.value.astype(np.float64) - other.value.astype(np.float64))
+    radius = np.where(other.radius > 0, other.radius + gap, 0)
+    return replace(result, radius=np.maximum(radius, 0 if result.radius is None else result.radius))
 
 
 def finite_size(value: Array) -> Array:

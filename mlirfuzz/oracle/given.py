@@ -12,28 +12,24 @@ from mlirfuzz.program.dtypes import Array, DType
 _WIDEST_THAT_JUDGES = 0.45
 
 
-def loose_radius(value: Array, dtypes: Iterable[DType]) -> Array:
+def loosely(value: Array, dtypes: Iterable[DType]) -> Expected:
     """With no error bound, floats must agree in half the digits of the narrowest of `dtypes`."""
     if not DType.of(value).is_float:
-        return np.zeros(value.shape)
+        return Expected(value)
     precision = min(dtype.precision for dtype in (DType.of(value), *dtypes) if dtype.is_float)
     size = finite_size(value)
     radius = (size + size.sum() / max(size.size, 1)) * 2 ** (-precision / 2)
-    return np.asarray(np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+    return _expected(value, np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
 
 
-def around_given(
-    value: Array, ours: Expected | None, loose: Array, *, same_formula: bool
-) -> Expected:
-    """The user's `value`, with a radius that allows legal results but always judges.
+def around_given(given: Expected, ours: Expected, *, same_formula: bool) -> Expected:
+    """The user's value, with a radius that allows legal results but always judges.
 
-    `ours` is the oracle's reference, if it has one. The `loose` radius serves where that says
-    nothing, and also where the user's value need not come from the `same_formula` as ours.
+    The `given` radius serves where our own reference says nothing, and also where the user's value
+    need not come from the `same_formula` as ours.
     """
-    if ours is None:
-        return _expected(value, loose)
+    value, loose, own_radius = given.value, _radius(given), _radius(ours)
     with np.errstate(all="ignore"):
-        own_radius = np.zeros(value.shape) if ours.radius is None else ours.radius
         is_known = np.isfinite(own_radius)
         agrees = is_known & ~wrong_elements(ours, value)
         gap = finite_size(value.astype(np.float64) - ours.value.astype(np.float64))
@@ -49,10 +45,12 @@ def around_given(
 
 def with_tolerance(result: Expected, atol: float, rtol: float) -> Expected:
     """Allow `atol + rtol * abs(value)`, as `numpy.allclose` does. Undefined elements stay so."""
-    radius = atol + rtol * finite_size(result.value)
-    if result.radius is not None:
-        radius = np.where(np.isinf(result.radius), np.inf, radius)
-    return Expected(result.value, np.asarray(radius) if radius.any() else None, is_requested=True)
+    radius = np.where(np.isinf(_radius(result)), np.inf, atol + rtol * finite_size(result.value))
+    return Expected(result.value, radius if radius.any() else None, is_requested=True)
+
+
+def _radius(result: Expected) -> Array:
+    return np.zeros(result.value.shape) if result.radius is None else result.radius
 
 
 def _expected(value: Array, radius: Array) -> Expected:

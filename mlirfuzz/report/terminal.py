@@ -39,7 +39,7 @@ def outcome_text(outcome: Outcome) -> Text:
 def print_outcome(outcome: Outcome, case: Case) -> None:
     """The outcome of a user's case, with what the user should know of how it was judged."""
     OUT.print(outcome_text(outcome))
-    if outcome.rounded:
+    if outcome.rounded and outcome.verdict is Verdict.PASS:
         OUT.print("  It differs from the reference, but by no more than rounding allows.")
     elif outcome.difference and "±" in outcome.difference.expected:
         OUT.print("  The difference is more than rounding explains.")

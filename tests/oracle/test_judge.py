@@ -8,7 +8,7 @@ from mlirfuzz.oracle.compare import compare
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.oracle.exactness import Exactness
 from mlirfuzz.oracle.expected import Expected, is_conclusive, judged_share
-from mlirfuzz.oracle.given import around_given, loose_radius, with_tolerance
+from mlirfuzz.oracle.given import around_given, loosely, with_tolerance
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import DType
 from tools.narrow_layers import Network, narrow_layer
@@ -143,7 +143,7 @@ def test_open_rounding_allows_either_neighbour_and_no_more():
 @pytest.mark.parametrize("got", [np.nan, 0.0, 0.5, 1000.0])
 def test_given_values_judge_where_our_own_bounds_are_blind(radius, got):
     given, ours = np.ones(4, np.float16), Expected(np.zeros(4, np.float16), np.full(4, radius))
-    expected = around_given(given, ours, loose_radius(given, []), same_formula=True)
+    expected = around_given(loosely(given, []), ours, same_formula=True)
     assert is_conclusive([expected]) and compare([expected], [given]) is None
     assert compare([expected], [np.full(4, got, np.float16)])
 
@@ -151,7 +151,7 @@ def test_given_values_judge_where_our_own_bounds_are_blind(radius, got):
 def test_given_values_allow_a_legal_result_far_from_them():
     program, [x] = narrow_layer("softmax", BF16, 8, 1024)
     given, [ours] = softmax(x, lanes=0), evaluate(program, [x])
-    expected = [around_given(given, ours, loose_radius(given, []), same_formula=True)]
+    expected = [around_given(loosely(given, []), ours, same_formula=True)]
     assert compare(expected, [softmax(x, lanes=1)]) is None
     assert compare(expected, [given / 2])
 

@@ -17,3 +17,16 @@ class Unreadable(UserError):
     def at(self, op: str) -> "Unreadable":
         """The same complaint about `op`, unless it already names an op nearer its cause."""
         return self if self.op else Unreadable(self.reason, op)
+
+
+class BrokenAssumption(UserError):
+    """A size is not as the IR has `assumed`, whereas `fitting` would be."""
+
+    def __init__(self, size: int, fitting: int, assumed: str) -> None:
+        super().__init__(size, fitting, assumed)
+        self.size = size
+        self.fitting = fitting
+        self.assumed = assumed
+
+    def __str__(self) -> str:
+        return f"a size of {self.size} breaks its util.assume.int{self.assumed}"

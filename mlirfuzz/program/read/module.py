@@ -5,6 +5,7 @@ import re
 from iree.compiler import ir
 
 from mlirfuzz.errors import UserError
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.retired import respell
 
@@ -36,6 +37,19 @@ def _where(location: ir.Location) -> str:
 def children(op: ir.Operation) -> list[ir.Operation]:
     """The ops directly inside `op`."""
     return [child.operation for region in op.regions for block in region for child in block]
+
+
+def element_types(module: ir.Module) -> frozenset[DType]:
+    """Those of the results of all its ops, in any dialect's tensors or as scalars."""
+    types: set[ir.Type] = set()
+
+    def collect(op: ir.Operation) -> ir.WalkResult:
+        types.update(op.results.types)
+        return ir.WalkResult.ADVANCE
+
+    module.operation.walk(collect)
+    words = {word for type_ in types for word in re.split(r"\W|(?<=[\d?*\]])x", str(type_))}
+    return frozenset(dtype for dtype in DType if dtype in words)
 
 
 def symbol_name(op: ir.Operation) -> str:
