@@ -82,7 +82,7 @@ def parameter(machine: Machine, scope: str, key: str, type_: Type, offset: int =
     if machine.parameters is None:
         raise CannotInterpret(f"the parameter {key} was not given")
     data = machine.parameters(scope, key)[offset:]
-    return from_bytes(data, type_, packed=type_.dtype is not DType.I1)
+    return from_bytes(data, type_, packed=_stored_bits(type_) < 8)
 
 
 def _hex_bytes(module: Module, string: str) -> Array:
@@ -131,7 +131,7 @@ def reinterpret(value: Bounded, source: Type, target: Type) -> Bounded:
     if (bits := _stored_bits(source)) < 8:
         each = np.unpackbits(data, bitorder="little").reshape(-1, 8)[:, :bits]
         data = np.packbits(each, bitorder="little")
-    result = from_bytes(data, target, packed=target.dtype is not DType.I1)
+    result = from_bytes(data, target, packed=_stored_bits(target) < 8)
     if not doubt.any():
         return result
     width = _stored_bits(target) * (1 + target.is_complex)
@@ -144,4 +144,5 @@ def reinterpret(value: Bounded, source: Type, target: Type) -> Bounded:
 
 
 def _stored_bits(type_: Type) -> int:
-    return 8 if type_.dtype is DType.I1 else type_.dtype.bits
+    is_packed = any("packed_storage" in attribute for attribute in type_.attributes)
+    return 8 if type_.dtype is DType.I1 and not is_packed else type_.dtype.bits

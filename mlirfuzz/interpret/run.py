@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlirfuzz.interpret.dialects import RULES
-from mlirfuzz.interpret.errors import CannotInterpret
+from mlirfuzz.interpret.errors import CannotInterpret, Stopped
 from mlirfuzz.interpret.ir import Module, Op
 from mlirfuzz.interpret.machine import Machine, Rule
 from mlirfuzz.interpret.types import Kind, Type
@@ -22,7 +22,7 @@ from mlirfuzz.interpret.values import (
     lower,
     require_shape,
 )
-from mlirfuzz.oracle.bounded import Bounded
+from mlirfuzz.oracle.bounded import Bounded, undefined_where
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.oracle.judge import judge
@@ -137,11 +137,18 @@ def expected_results(
     blas: bool = True,
 ) -> list[Expected]:
     """What the function must return on a device, within `seconds` of CPU time."""
-    started = time.process_time()
+    started, proven = time.process_time(), list[Bounded]()
 
     def run(numerics: Numerics) -> list[Bounded]:
         machine = Machine(module, rules, numerics, seconds, started, parameters=parameters)
-        return run_function(machine, function, inputs)
+        if numerics.implementation is None:
+            proven[:] = run_function(machine, function, inputs)
+            return proven
+        try:
+            return run_function(machine, function, inputs)
+        except Stopped:
+            # With no estimate to narrow them, the proven bounds stand.
+            return [undefined_where(np.ones(x.value.shape, bool), x) for x in proven]
 
     dtypes = [type_.dtype for type_ in signature(function).results]
     return judge(run, dtypes, exactness.for_types(element_types(module)), blas=blas)

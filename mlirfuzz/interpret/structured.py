@@ -75,7 +75,7 @@ def run_loops(frame: Frame, nest: LoopNest, body: Body, operands: Sequence[Value
     elements = [along_loops(x, map_, sizes) for x, map_ in zip(tensors, nest.maps, strict=True)]
     results = run_everywhere(body, elements, sizes)
     return [
-        _store(init, map_, result)
+        _store(frame, init, map_, result)
         for init, map_, result in zip(inits, nest.maps[nest.input_count :], results, strict=True)
     ]
 
@@ -140,7 +140,7 @@ def _at(tensor: Bounded, point: Shape) -> Value:
     return lower(tensor.map(lambda array: array[point]))
 
 
-def _store(init: Bounded, map_: AffineMap, result: Bounded) -> Bounded:
+def _store(frame: Frame, init: Bounded, map_: AffineMap, result: Bounded) -> Bounded:
     """An init after each iteration has written the element that its map selects."""
     sizes = shape_of(result)
     loops = [loop for loop in map_.loops if loop is not None]
@@ -150,13 +150,17 @@ def _store(init: Bounded, map_: AffineMap, result: Bounded) -> Bounded:
     places = np.arange(init.value.size).reshape(init.value.shape)[tuple(map_(*grid(sizes)))]
     places = np.broadcast_to(places, sizes)
     written = overwritten(init.map(np.ravel), places, result)
-    written = overwritten(written, places, either_write(written.map(lambda a: a[places]), result))
+    written = overwritten(
+        written, places, either_write(frame, written.map(lambda a: a[places]), result)
+    )
     return written.map(lambda array: array.reshape(init.value.shape))
 
 
-def either_write(first: Bounded, second: Bounded) -> Bounded:
+def either_write(frame: Frame, first: Bounded, second: Bounded) -> Bounded:
     """What parallel writes to the same elements leave, which is defined only if they agree."""
-    if ((first.high < second.low) | (second.high < first.low)).any():
+    # A sampled implementation rounds each write its own way, so only proven bounds can tell.
+    is_proven = frame.machine.numerics.implementation is None
+    if is_proven and ((first.high < second.low) | (second.high < first.low)).any():
         detail = "two iterations write different values to one element"
         raise InvalidProgram(Violation.OVERLAPPING_WRITES, detail)
     return either(first, second)

@@ -131,7 +131,7 @@ def _fold_updates(
     for turn in range(width):
         combined = _combine(combiner, _column(rows, turn), result, numerics)
         if overwrites and turn:
-            combined = either(combined, result)
+            combined = numerics.unspecified(either(combined, result))
         result = where(turn < counts, combined, result)
     if overwrites or _plain_op(combiner) in _ANY_ORDER:
         return result

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from mlirfuzz.oracle.bounded import Bounded, rounded_outward
+from mlirfuzz.oracle.bounded import Bounded, rounded_outward, undefined_where
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.implementation import Implementation
 from mlirfuzz.program.dtypes import DType
@@ -29,6 +29,15 @@ class Numerics:
         if self.implementation is None:
             return bounds
         return self.implementation.choose(bounds, dtype, open_rounding=open_rounding)
+
+    def unspecified(self, bounds: Bounded) -> Bounded:
+        """A result that may be anything within its bounds for a reason other than rounding.
+
+        Samples would miss some of those results, so to an implementation they are undefined.
+        """
+        if self.implementation is None:
+            return bounds
+        return undefined_where(bounds.low < bounds.high, bounds)
 
     def across_jump(
         self,

@@ -1,16 +1,16 @@
 """Sorting and top-k with any comparator.
 
 A comparator is a formula that says whether one element goes before another. `Element(2 * n)` and
-`Element(2 * n + 1)` stand for the two elements of operand `n`. No sort is promised to be stable,
-so where elements tie, or where rounding may change their order, each of their positions may hold
-any of them.
+`Element(2 * n + 1)` stand for the two elements of operand `n`. Where elements tie in a sort that
+is not stable, or where rounding may change their order, each of their positions may hold any
+of them.
 """
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mlirfuzz.oracle.bounded import Bounded, between, exactly, together, undefined_where
+from mlirfuzz.oracle.bounded import Bounded, between, exactly, together, undefined_where, where
 from mlirfuzz.oracle.formula import evaluate_formulas, steps_of
 from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.program.dtypes import Array, DType
@@ -19,14 +19,22 @@ from mlirfuzz.program.scalar import Element, Scalar, compare, rewrite
 
 
 def sort(
-    operands: Sequence[Bounded], axis: int, comparator: Scalar, numerics: Numerics = BOUNDS
+    operands: Sequence[Bounded],
+    axis: int,
+    comparator: Scalar,
+    numerics: Numerics = BOUNDS,
+    *,
+    stable: bool = False,
 ) -> list[Bounded]:
     """The operands, which have one shape, with their elements moved together along `axis`."""
     if operands[0].value.shape[axis] < 2 or not operands[0].value.size:
         return list(operands)
     rows = [x.map(lambda array: np.moveaxis(array, axis, -1)) for x in operands]
-    results = numerics.across_jump(lambda args, _: _sort_rows(args, comparator), rows)
-    return [x.map(lambda array: np.moveaxis(array, -1, axis)) for x in results]
+    if stable and _is_strict(comparator, rows):
+        comparator, shape = _then_by_index(comparator, len(rows)), rows[0].value.shape
+        rows.append(exactly(np.broadcast_to(np.arange(shape[-1]), shape)))
+    results = numerics.across_jump(lambda args, _: _sort_rows(args, comparator, numerics), rows)
+    return [x.map(lambda array: np.moveaxis(array, -1, axis)) for x in results[: len(operands)]]
 
 
 def top_k(
@@ -52,9 +60,8 @@ def top_k(
         together(lambda a, b: np.concatenate([a, np.moveaxis(b, axis, -1)], -1), *pair)
         for pair in zip(starts, inputs, strict=True)
     ]
-    # With a comparator such as >=, IREE keeps the last of equal values.
-    first_wins = first_wins and not _goes_before(comparator, inputs[:1], inputs[:1]).high.any()
-    ordering = _then_by_index(comparator) if first_wins else comparator
+    first_wins = first_wins and _is_strict(comparator, inputs[:1])
+    ordering = _then_by_index(comparator, 1) if first_wins else comparator
     best = [_part(x, slice(count)) for x in sort(candidates, -1, ordering, numerics)]
     if first_wins:
         pairs = [best[0].map(lambda a: a[..., None])], [starts[0].map(lambda a: a[..., None, :])]
@@ -62,16 +69,24 @@ def top_k(
     # Each input is inserted into the inits, which gives a sorted result only if they were sorted.
     earlier, later = [_part(starts[0], slice(-1))], [_part(starts[0], slice(1, None))]
     if not is_sorted or _is_misordered(comparator, earlier, later).any():
-        best = [_any_of_group(x, np.zeros(x.value.shape, bool)) for x in best]
+        best = [numerics.unspecified(_any_of_group(x, np.zeros(x.value.shape, bool))) for x in best]
     return [x.map(lambda array: np.moveaxis(array, -1, axis)) for x in best]
 
 
-def _then_by_index(comparator: Scalar) -> Scalar:
+def _is_strict(comparator: Scalar, operands: Sequence[Bounded]) -> bool:
+    """Whether it is like <. With a comparator like <=, no promise about ties can be relied on."""
+    values = [exactly(x.value) for x in operands]
+    return not _goes_before(comparator, values, values).value.any()
+
+
+def _then_by_index(comparator: Scalar, number: int) -> Scalar:
+    """The comparator, with ties settled by the integers of operand `number`."""
+
     def swap(step: Scalar) -> Scalar:
-        return Element(1 - step.operand, step.dtype) if isinstance(step, Element) else step
+        return Element(step.operand ^ 1, step.dtype) if isinstance(step, Element) else step
 
     no_worse = call("arith.xori", rewrite(comparator, swap), 1)
-    is_earlier = compare("slt", Element(2, DType.I64), Element(3, DType.I64))
+    is_earlier = compare("slt", Element(2 * number, DType.I64), Element(2 * number + 1, DType.I64))
     return call("arith.ori", comparator, call("arith.andi", no_worse, is_earlier))
 
 
@@ -97,7 +112,7 @@ def _may_tie(comparator: Scalar, left: Sequence[Bounded], right: Sequence[Bounde
     return ~_is_misordered(comparator, left, right) & ~_is_misordered(comparator, right, left)
 
 
-def _sort_rows(rows: list[Bounded], comparator: Scalar) -> list[Bounded]:
+def _sort_rows(rows: list[Bounded], comparator: Scalar, numerics: Numerics) -> list[Bounded]:
     order = _order([x.value for x in rows], comparator)
     rows = [x.map(lambda array: np.take_along_axis(array, order, -1)) for x in rows]
     earlier = [_part(_reach(x, 1), slice(-1)) for x in rows]
@@ -112,7 +127,14 @@ def _sort_rows(rows: list[Bounded], comparator: Scalar) -> list[Bounded]:
     if not joined.any():
         return rows
     starts = np.concatenate([np.ones_like(joined[..., :1]), ~joined], -1)
-    return [_any_of_group(x, starts) for x in rows]
+    rows = [_any_of_group(x, starts) for x in rows]
+    # A lone float key varies only by rounding, wherever its elements end up.
+    is_smooth = keys == {0} and rows[0].value.dtype == np.float64 and not disorder.any()
+    is_alone = starts & np.roll(starts, -1, -1)
+    return [
+        x if is_smooth and not number else where(is_alone, x, numerics.unspecified(x))
+        for number, x in enumerate(rows)
+    ]
 
 
 def _order(rows: Sequence[Array], comparator: Scalar) -> Array:

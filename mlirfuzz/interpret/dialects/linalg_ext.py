@@ -32,8 +32,9 @@ def _sort(frame: Frame, op: Op, *operands: Bounded) -> list[Bounded]:
     data = operands[: len(op.regions[0].entry.arguments) // 2]
     for operand in operands:
         require_shape(shape_of(operand), shape_of(data[0]))
-    comparator = region_formula(frame, op.regions[0])
-    return sorting.sort(data, op.attr("dimension"), comparator, frame.machine.numerics)
+    comparator, stable = region_formula(frame, op.regions[0]), op.attr("is_stable", False)
+    numerics = frame.machine.numerics
+    return sorting.sort(data, op.attr("dimension"), comparator, numerics, stable=stable)
 
 
 def _top_k(frame: Frame, op: Op, *operands: Bounded) -> list[Bounded]:
@@ -89,7 +90,9 @@ def _scan(frame: Frame, op: Op, values: Bounded, init: Bounded, start: Bounded) 
         return [running, start]
     last = running.map(lambda array: array.take(-1, axis))
     # IREE's loop leaves the accumulator as it was if there is nothing to combine.
-    return [running, last if shape[axis] > 1 else either(last, start)]
+    if shape[axis] == 1:
+        last = frame.machine.numerics.unspecified(either(last, start))
+    return [running, last]
 
 
 def _addresses(op: Op, slices: Shape, indices: Bounded, rank: int) -> list[Bounded]:

@@ -88,7 +88,7 @@ def _forall(frame: Frame, op: Op, *operands: Value) -> list[Value]:
         writes = frame.run(op.regions[0], [*point, *outputs])
         for name, index, part in writes:
             if (earlier := written[name][index]).any():
-                part = either_write(part, where(earlier, results[name].read(index), part))
+                part = either_write(frame, part, where(earlier, results[name].read(index), part))
             results[name].write(index, part)
         for name, index, _ in writes:
             written[name][index] = True
