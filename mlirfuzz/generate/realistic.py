@@ -162,6 +162,6 @@ def _sharpness(expected: Sequence[Expected]) -> float:
 def _takes_any_values(program: Program) -> bool:
     return bool(program.inputs) and not any(
         (isinstance(step, scalar.Gather) and step.args)
-        or (isinstance(step, scalar.Apply) and _CHOOSY.search(step.op))
+        or (isinstance(step, scalar.Apply) and (step.flags or _CHOOSY.search(step.op)))
         for step in program.scalar_steps()
     )

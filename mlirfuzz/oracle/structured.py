@@ -5,6 +5,7 @@ Every array here has one axis for each loop, of size 1 where it does not vary al
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from math import prod
 
@@ -107,7 +108,8 @@ def _reduction(op: Structured, number: int) -> tuple[Apply, list[Scalar]] | None
     """The combiner of a plain reduction, and what it takes in: for a sum, the factors of that."""
     step = op.yields[number]
     if isinstance(step, Apply) and step.op == "math.fma":
-        step = scalar.arith("add", scalar.arith("mul", *step.args[:2]), step.args[2])
+        addition = scalar.arith("add", scalar.arith("mul", *step.args[:2]), step.args[2])
+        step = replace(addition, flags=step.flags)
     if not isinstance(step, Apply) or step.op not in {*_SUMS, *ORDER_FREE, "arith.mulf"}:
         return None
     terms = [arg for arg in step.args if arg != Element(op.input_count + number, step.dtype)]
@@ -115,7 +117,7 @@ def _reduction(op: Structured, number: int) -> tuple[Apply, list[Scalar]] | None
     if len(terms) != 1 or any(x.operand >= op.input_count for x in inner):
         return None
     if isinstance(term := terms[0], Apply) and term.op == _SUMS.get(step.op):
-        return step, list(term.args)
+        return replace(step, flags=step.flags | term.flags), list(term.args)
     return step, terms
 
 
@@ -154,17 +156,16 @@ class _Space:
     def reduce(self, init: Bounded, combiner: Apply, terms: list[Scalar]) -> Bounded:
         values = [self.value(term) for term in terms]
         sizes = [len(loop_range) for loop_range in self.ranges]
+        summation = Summation(sizes, self.op.reductions, self.numerics)
         if combiner.op in _SUMS:
-            return Summation(sizes, self.op.reductions, self.numerics)(init, values, combiner.dtype)
+            return summation(init, values, combiner.dtype, combiner.flags)
         shape = [
             s if r else x
             for s, x, r in zip(sizes, values[0].value.shape, self.op.reductions, strict=True)
         ]
         rest = values[0].map(lambda array: np.broadcast_to(array, shape))
         if combiner.op == "arith.mulf":
-            return Summation(sizes, self.op.reductions, self.numerics).product(
-                init, rest, combiner.dtype
-            )
+            return summation.product(init, rest, combiner.dtype)
         for axis in itertools.compress(itertools.count(), self.op.reductions):
             rest = _fold(combiner, rest, axis)
         return apply(combiner, [init, rest])

@@ -1,11 +1,12 @@
 """Sums of products, which a compiler may add up in any order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from math import prod
 
 import numpy as np
 
+from mlirfuzz.oracle.arithmetic.rule import unsigned
 from mlirfuzz.oracle.bounded import (
     Bounded,
     between,
@@ -35,20 +36,19 @@ class Summation:
         self.reduced = {axis: size for axis, size in enumerate(sizes) if reductions[axis]}
         self.numerics = numerics
 
-    def __call__(self, start: Bounded, factors: list[Bounded], dtype: DType) -> Bounded:
-        """`start` plus the sum of the products of `factors`."""
-        if dtype.is_float:
-            if implementation := self.numerics.implementation:
-                result = self._one_result(start, factors, dtype, implementation)
-            else:
-                result = self._bounds(start, factors, dtype)
-            return replace(result, terms=prod(self.reduced.values()) if len(factors) > 1 else 0)
-        total = exactly(wrap(start.value + self._integers([x.value for x in factors]), dtype))
-        doubt = start.low != start.high
-        for factor in factors:
-            if not factor.exact:
-                doubt = doubt | (factor.low != factor.high).any(tuple(self.reduced), keepdims=True)
-        return undefined_where(doubt, total)
+    def __call__(
+        self, start: Bounded, factors: list[Bounded], dtype: DType, flags: Set[str] = frozenset()
+    ) -> Bounded:
+        """`start` plus the sum of the products of `factors`, by ops that have these `flags`."""
+        if not dtype.is_float:
+            return self._wrapping(start, factors, dtype, flags)
+        if implementation := self.numerics.implementation:
+            result = self._one_result(start, factors, dtype, implementation)
+        else:
+            result = self._bounds(start, factors, dtype)
+        if flags & {"nnan", "ninf"}:
+            result = undefined_where(~np.isfinite(result.value), result)
+        return replace(result, terms=prod(self.reduced.values()) if len(factors) > 1 else 0)
 
     def product(self, start: Bounded, terms: Bounded, dtype: DType) -> Bounded:
         """`start` times all the float `terms`, which are likewise taken in any order."""
@@ -70,6 +70,23 @@ class Summation:
         if (implementation := self.numerics.implementation) is None:
             return result
         return implementation.choose_end(result)
+
+    def _wrapping(
+        self, start: Bounded, factors: list[Bounded], dtype: DType, flags: Set[str]
+    ) -> Bounded:
+        """An integer sum. With `nsw` or `nuw`, it is poison if it may wrap in some order."""
+        total = exactly(wrap(start.value + self._integers([x.value for x in factors]), dtype))
+        doubt = start.low != start.high
+        for factor in factors:
+            if not factor.exact:
+                doubt = doubt | (factor.low != factor.high).any(tuple(self.reduced), keepdims=True)
+        for flag in flags & {"nsw", "nuw"}:
+            values = (
+                unsigned(x.value, dtype) if flag == "nuw" else x.value for x in (start, *factors)
+            )
+            first, *sizes = (abs(x.astype(np.float64)) for x in values)
+            doubt = doubt | (first + self._einsum(sizes) >= 2.0 ** (dtype.bits - (flag == "nsw")))
+        return undefined_where(doubt, total)
 
     def _integers(self, factors: list[Array]) -> Array:
         bound = prod(max(int(x.max()), -int(x.min())) for x in factors)

@@ -1,7 +1,8 @@
 """Scalar ops that the oracle has no rule for, as formulas over those that it has."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from mlirfuzz.program.dtypes import DType
@@ -12,10 +13,16 @@ _PREDICATES = {
     "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
     "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true",
 }
+_UNIT_FLAGS = {"isExact": "exact", "nonNeg": "nneg"}
+_FAST = {"reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn"}
 
 
 def formulas(
-    op: str, args: tuple[Scalar, ...], dtype: DType, predicate: int | None = None
+    op: str,
+    args: tuple[Scalar, ...],
+    dtype: DType,
+    predicate: int | None = None,
+    flags: frozenset[str] = frozenset(),
 ) -> tuple[Scalar, ...]:
     """The results of an `arith` or `math` op. `dtype` is the type of its first result."""
     if op in _CONVERSIONS:
@@ -24,7 +31,16 @@ def formulas(
         results = _EXPANSIONS[op](*args)
         return results if isinstance(results, tuple) else (results,)
     word = "" if predicate is None else _PREDICATES[op].split()[predicate]
-    return (Apply(op, args, dtype, word),)
+    return (Apply(op, args, dtype, word, flags),)
+
+
+def flags_in(attributes: Mapping[str, object]) -> frozenset[str]:
+    """The flags of an `arith` or `math` op, from attributes that print as MLIR prints them."""
+    flags = {flag for name, flag in _UNIT_FLAGS.items() if name in attributes}
+    for name in "overflowFlags", "fastmath":
+        if name in attributes:
+            flags.update(re.findall(r"\w+", str(attributes[name]).partition("<")[2]))
+    return frozenset((flags | _FAST if "fast" in flags else flags) - {"none", "fast"})
 
 
 def call(op: str, first: Scalar, *others: Scalar | float) -> Apply:

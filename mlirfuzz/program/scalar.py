@@ -95,12 +95,16 @@ class Gather(_Step):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Apply(_Step):
-    """An `arith` or `math` op, under its full name. Only comparisons have a predicate."""
+    """An `arith` or `math` op, under its full name. Only comparisons have a predicate.
+
+    `flags` are the op's promises, such as `nsw`, `exact` and `nnan`.
+    """
 
     op: str
     args: tuple[Scalar, ...]
     dtype: DType
     predicate: str = ""
+    flags: frozenset[str] = frozenset()
 
 
 Scalar: TypeAlias = Element | Literal | LoopIndex | Gather | Apply

@@ -13,7 +13,7 @@ from mlirfuzz.interpret.values import Value, broadcast, lift, require_shape, sha
 from mlirfuzz.oracle import arithmetic
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.program.formulas import DERIVED_OPS, formulas
+from mlirfuzz.program.formulas import DERIVED_OPS, flags_in, formulas
 from mlirfuzz.program.scalar import Apply, Element, Scalar
 
 # The weights of a model are decoded at each use, so that they are never all in memory at once.
@@ -44,7 +44,7 @@ def formulas_of(op: Op) -> tuple[Scalar, ...]:
     if op.name == "index.cmp":
         return (scalar.compare(op.keyword("pred"), *args),)
     name = _INDEX_OPS.get(op.name, op.name)
-    return formulas(name, args, op.type.dtype, op.attr("predicate", None))
+    return formulas(name, args, op.type.dtype, op.attr("predicate", None), flags_in(op.attributes))
 
 
 def _elementwise(frame: Frame, op: Op, *operands: Value) -> list[Value]:
@@ -96,7 +96,7 @@ def _shortcut(op: Op) -> tuple[Callable[..., int | None], float] | None:
     # A true i1 is -1 to a signed op.
     if others or not isinstance(step, Apply) or step.args[0].dtype is DType.I1:
         return None
-    if not all(isinstance(arg, Element) for arg in step.args):
+    if "exact" in step.flags or not all(isinstance(arg, Element) for arg in step.args):
         return None
     function = _ON_NATURALS.get(f"{step.op.removeprefix('arith.')} {step.predicate[-2:]}".strip())
     return (function, step.dtype.limits[1]) if function else None

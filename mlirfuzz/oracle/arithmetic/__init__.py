@@ -4,6 +4,7 @@ import operator
 from functools import reduce
 
 from mlirfuzz.oracle.arithmetic import conversions, floats, integers
+from mlirfuzz.oracle.arithmetic.flags import with_flags
 from mlirfuzz.oracle.arithmetic.rule import Rule
 from mlirfuzz.oracle.bounded import Bounded, is_undefined, maybe_flushed, undefined_where
 from mlirfuzz.oracle.numerics import BOUNDS, Numerics
@@ -37,6 +38,8 @@ def _bounds(step: Apply, args: list[Bounded], numerics: Numerics) -> Bounded:
             for value, arg in zip(args, step.args, strict=True)
         ]
     result = RULES[step.op](step, *args)
+    if step.flags:
+        result = with_flags(step, args, result)
     if step.op == "arith.select" or all(arg.exact for arg in args):
         return result
     return undefined_where(reduce(operator.or_, map(is_undefined, args)), result)

@@ -8,7 +8,14 @@ from iree.compiler import ir
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import variable
 from mlirfuzz.program.model import Program, Type
-from mlirfuzz.program.read import composite_ops, iree_ops, linalg_ops, scalar_ops, tensor_ops
+from mlirfuzz.program.read import (
+    assumptions,
+    composite_ops,
+    iree_ops,
+    linalg_ops,
+    scalar_ops,
+    tensor_ops,
+)
 from mlirfuzz.program.read.attributes import dims_of, dtype_of, is_tensor
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Reading, Rule
@@ -69,4 +76,5 @@ _RULES: dict[str, Rule] = {
     **composite_ops.RULES,
     **linalg_ops.RULES,
     **iree_ops.RULES,
+    **assumptions.RULES,
 }

@@ -89,7 +89,6 @@ RULES: dict[str, Rule] = {
     "hal.tensor.export": _across_abi,
     "hal.tensor.import": _across_abi,
     "iree_tensor_ext.bitcast": _bitcast,
-    "util.assume.int": _same,
     "util.global.load": _global,
     "util.optimization_barrier": _barrier,
     "util.status.check_ok": _same,

@@ -8,6 +8,7 @@ from iree.compiler import ir
 
 from mlirfuzz.program import build, scalar
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.formulas import flags_in
 from mlirfuzz.program.model import Type
 from mlirfuzz.program.read.attributes import dtype_of, elements, fold_affine, is_tensor
 from mlirfuzz.program.read.errors import Unreadable
@@ -52,7 +53,11 @@ def _arithmetic(frame: Frame, op: ir.Operation) -> Meaning:
     predicates = _PREDICATES.get(op.name, "").split()
     predicate = predicates[op.attributes["predicate"].value] if predicates else ""
     expand = _EXPANSIONS.get(op.name)
-    step = expand(*args) if expand else Apply(op.name, args, dtype_of(op.result.type), predicate)
+    step = (
+        expand(*args)
+        if expand
+        else Apply(op.name, args, dtype_of(op.result.type), predicate, flags_in(op.attributes))
+    )
     if not tensors:
         return step
     return frame.graph.map(result_type(op, frame.graph.shape(tensors[0])).shape, tensors, step)
