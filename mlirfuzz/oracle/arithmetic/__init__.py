@@ -28,6 +28,9 @@ def apply(step: Apply, args: list[Bounded], numerics: Numerics = BOUNDS) -> Boun
 
     if step.op in JUMPS:
         return numerics.across_jump(compute, args)[0]
+    if "reassoc" in step.flags and numerics.implementation:
+        # Regrouping can change a result by far more than its own last place.
+        return numerics.implementation.choose_end(_bounds(step, args, numerics))
     return compute(args, numerics)[0]
 
 
