@@ -53,6 +53,7 @@ class CaseArguments(TypedDict, total=False):
 
     inputs: Sequence[Array | str]
     expected: Sequence[Array | str]
+    parameters: Sequence[AnyPath]
     atol: float | None
     rtol: float | None
     function: str | None
@@ -159,6 +160,7 @@ def _open(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, Case
     converted: dict[str, Any] = {
         **arguments,
         "flags": _listed(arguments.get("flags", ())),
+        "parameters": _listed(arguments.get("parameters", ())),
         "iree": find_iree(str(iree) if iree else None),
     }
     options = CaseOptions(**converted)

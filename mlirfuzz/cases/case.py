@@ -20,6 +20,7 @@ from mlirfuzz.program.edit import side_by_side
 from mlirfuzz.program.model import Extents, Program, Type
 from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import extents_of
+from mlirfuzz.targets.parameters import Parameters
 
 Reference: TypeAlias = Callable[[Exactness], Sequence[Expected]]
 """Gives the expected results, with the bounds for a device of that exactness."""
@@ -30,6 +31,7 @@ class Judge(StrEnum):
 
     NUMPY = "numpy"
     GIVEN = "expected"
+    ONNX = "onnx"
     PLAIN_BUILD = "plain-cpu"
     NONE = "none"
 
@@ -78,6 +80,7 @@ class Case(ABC):
     function: str = "main"
     judge: Judge = Judge.NUMPY
     notes: tuple[str, ...] = ()
+    parameters: Parameters = ()
 
     @abstractmethod
     def text(self, lacking: Container[str] = ()) -> bytes:

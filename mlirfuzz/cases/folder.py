@@ -13,6 +13,7 @@ from mlirfuzz.cases.case import Case, InputSet
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.header import without_header, write_header
 from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.parameters import gather_parameters
 from mlirfuzz.cases.script import HARDWARE_RADIUS, hardware_bounds, repro_script
 from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.exactness import EXACT
@@ -76,6 +77,7 @@ def case_files(
     guilty_pass: str = "",
 ) -> CaseFiles:
     saved_flags, files = gather_flag_files(setup.all_flags(flags))
+    files |= {name: x.path.read_bytes() for name, x in gather_parameters(case.parameters).items()}
     files["case.mlir"] = case_text(setup, case, flags, outcome)
     files[record.FILE_NAME] = record.record_text(
         record.Record(
@@ -119,7 +121,9 @@ def case_text(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> bytes
     summary += f": {outcome.message}" if outcome.message else ""
     inputs = [array for x in case.only(outcome.input_set).input_sets for array in x.inputs]
     saved_flags, files = gather_flag_files(setup.all_flags(flags))
-    header = write_header(summary, setup.target.name, saved_flags, case.function, inputs, files)
+    parameters = [f"{x.scope}={name}" for name, x in gather_parameters(case.parameters).items()]
+    target = setup.target.name
+    header = write_header(summary, target, saved_flags, case.function, inputs, files, parameters)
     return header + without_header(text)
 
 

@@ -28,7 +28,7 @@ class Header:
     """`inputs` are in the notation of `--input`. `inputs_apart` says that they were too large.
 
     `seen_on` is the release on which the case was found. `files` has the text of the files that
-    its flags name.
+    its flags name. `parameters` are as for `--parameters`, and their files lie beside the case.
     """
 
     target: str | None = None
@@ -38,6 +38,7 @@ class Header:
     inputs_apart: bool = False
     seen_on: str | None = None
     files: Mapping[str, str] = field(default_factory=dict)
+    parameters: tuple[str, ...] = ()
 
     def flags_on(self, target: str) -> Flags:
         """Its flags are for its own target alone."""
@@ -51,6 +52,7 @@ def write_header(
     function: str,
     inputs: Sequence[Array],
     files: Mapping[str, bytes],
+    parameters: Sequence[str] = (),
 ) -> bytes:
     inline = sum(array.size for array in inputs) <= INLINE_ELEMENTS
     texts = {}
@@ -64,6 +66,7 @@ def write_header(
         flags=shlex.join(flag.replace("\n", " ") for flag in flags),
         function=function,
         files=texts,
+        parameters=parameters,
         inputs=list(map(format_array, inputs)) if inline else None,
     )
     return text.encode()
@@ -81,7 +84,9 @@ def read_header(source: bytes) -> Header:
     function, release = single.get("function"), _RELEASE.search(text)
     seen_on = release[1] if release else None
     files = dict(_inline_file(value) for key, value in fields if key == "file")
-    return Header(single.get("target"), flags, function, inputs, "inputs" in single, seen_on, files)
+    parameters = tuple(value for key, value in fields if key == "parameters")
+    apart = "inputs" in single
+    return Header(single.get("target"), flags, function, inputs, apart, seen_on, files, parameters)
 
 
 def _inline_file(line: str) -> tuple[str, str]:

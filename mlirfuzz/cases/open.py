@@ -3,6 +3,7 @@
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count, takewhile
 from pathlib import Path
 from typing import TypeVar
@@ -10,20 +11,27 @@ from typing import TypeVar
 import numpy as np
 
 from mlirfuzz.cases.arrays import as_dtype, load_array, parse_array
-from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase, ReadableCase
+from mlirfuzz.cases.case import Case, GeneratedCase, Judge, OpaqueCase, ReadableCase
 from mlirfuzz.cases.flag_files import find_flag_files, with_absolute_files
 from mlirfuzz.cases.header import Header, read_header, without_header
+from mlirfuzz.cases.onnx_models import import_onnx, is_onnx, onnx_results
 from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.parameters import ParameterValues, needed_parameters, open_parameters
 from mlirfuzz.cases.reference import with_reference
 from mlirfuzz.cases.sizes import choose_sizes
 from mlirfuzz.cases.source import Source, open_source
+from mlirfuzz.cases.tuning import SPEC_FLAG, tuning_notes
+from mlirfuzz.dispatch.dumps import dump_target, is_dump
 from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.expected import Expected
+from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.model import Type
+from mlirfuzz.targets.parameters import ParameterFile, Parameters
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
+from mlirfuzz.targets.setup import Setup
 from mlirfuzz.targets.target import Target
-from mlirfuzz.toolchain.flags import Flags, override
+from mlirfuzz.toolchain.flags import Flags, flag_value, override
 
 T = TypeVar("T")
 
@@ -32,12 +40,23 @@ MOST_SOURCE_BYTES = 1 << 30
 
 @dataclass(frozen=True)
 class OpenedCase:
-    """`flags` are the case's own and then the user's. `seen_on` is the release that it names."""
+    """`flags` are the case's own and then the user's. `seen_on` is the release that it names.
 
-    case: Case
+    A model's reference takes long to work out, so that waits until `case` is asked for. `unjudged`
+    is the case before that, with no input sets, and `inputs` are those that the user gave.
+    """
+
+    unjudged: Case
+    add_reference: Callable[[], Case]
     target: Target
     flags: Flags
     seen_on: str | None = None
+    inputs: Sequence[Array] | None = None
+    parameter_values: ParameterValues | None = None
+
+    @cached_property
+    def case(self) -> Case:
+        return self.add_reference()
 
 
 def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCase:
@@ -45,25 +64,39 @@ def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCa
     options = options or CaseOptions()
     user_flags = with_absolute_files(options.flags, Path.cwd())
     if isinstance(case, Case):
-        if options.inputs or options.expected or options.function:
-            raise UserError("inputs, expected values and a function go with a file, not a Case")
-        return OpenedCase(
-            case, find_target(options.target or DEFAULT_TARGET, options.device), user_flags
-        )
+        if options.inputs or options.expected or options.function or options.parameters:
+            raise UserError("inputs, results, parameters and a function go with a file, not a Case")
+        target = find_target(options.target or DEFAULT_TARGET, options.device)
+        return OpenedCase(case, lambda: case, target, user_flags)
 
     file = case / "case.mlir" if case.is_dir() else case
     if file.stat().st_size > MOST_SOURCE_BYTES:
         limit = f"{MOST_SOURCE_BYTES >> 30} GiB"
         raise UserError(f"{file} is larger than {limit}, the most that is read")
-    text = file.read_bytes().removeprefix(BOM_UTF8)
-    header = read_header(text)
+    text = import_onnx(file, options.timeout) if is_onnx(file) else file.read_bytes()
+    text = text.removeprefix(BOM_UTF8)
+    header = _with_dump_target(read_header(text), text, options)
     target = find_target(options.target or header.target or DEFAULT_TARGET, options.device)
     own_flags = find_flag_files(header.flags_on(target.name), file.parent, header.files)
     options = replace(options, flags=override(own_flags, user_flags))
-    return OpenedCase(_read(file, text, header, options), target, options.flags, header.seen_on)
+    return _read(file, text, header, target, options)
 
 
-def _read(file: Path, text: bytes, header: Header, options: CaseOptions) -> Case:
+def _with_dump_target(header: Header, text: bytes, options: CaseOptions) -> Header:
+    """A dumped executable names its target, and can be compiled for no other."""
+    if not is_dump(text) or not (found := dump_target(text)):
+        return header
+    target, flags = found
+    if options.target and options.target.partition("-sve")[0] != target:
+        raise UserError(f"this executable was dumped for {target}, not for {options.target}")
+    if header.target:
+        return header
+    return replace(header, target=options.target or target, flags=flags)
+
+
+def _read(
+    file: Path, text: bytes, header: Header, target: Target, options: CaseOptions
+) -> OpenedCase:
     function = options.function or header.function
     source = open_source(text, function, options.iree, options.flags, options.timeout)
     folder = file.parent if file.name == "case.mlir" or header.inputs_apart else None
@@ -72,8 +105,63 @@ def _read(file: Path, text: bytes, header: Header, options: CaseOptions) -> Case
         raise UserError(f"the inputs of {file} are missing: give them with --input")
     source, shapes = choose_sizes(source, None if inputs is None else [x.shape for x in inputs])
     expected = None if inputs is None else _given_expected(source, options, folder)
+    parameters = _parameter_files(file, header, options)
+    needed = needed_parameters(source.text, options.timeout)
+    if parameters:
+        source = replace(source, parameters=open_parameters(parameters, needed, options.timeout))
     case = _of_its_kind(source, without_header(text) if header.target else None)
-    return with_reference(case, source, shapes, inputs, expected, options)
+    case = replace(case, parameters=parameters)
+    lacks_parameters = bool(needed) and not parameters
+
+    def add_reference() -> Case:
+        if lacks_parameters:
+            note = f"It is only compiled: give its {len(needed)} parameters with --parameters."
+            judged = replace(case, judge=Judge.NONE, notes=(note,))
+        else:
+            judged = with_reference(case, source, shapes, inputs, expected, options)
+        if is_onnx(file) and expected is None and judged.input_sets:
+            judged = _judged_by_onnx(judged, file, source, options)
+        if flag_value(options.flags, SPEC_FLAG):
+            setup = Setup(options.iree, target, options.timeout)
+            notes = tuning_notes(setup, source.text, options.flags)
+            judged = replace(judged, notes=(*judged.notes, *notes))
+        return judged
+
+    runnable_inputs = None if lacks_parameters else inputs
+    return OpenedCase(
+        case,
+        add_reference,
+        target,
+        options.flags,
+        header.seen_on,
+        runnable_inputs,
+        source.parameters,
+    )
+
+
+def _parameter_files(file: Path, header: Header, options: CaseOptions) -> Parameters:
+    """The user's, or else the case's own. The compiler may have been told to embed some too."""
+    embedded = flag_value(options.flags, "--iree-opt-import-parameters")
+    given = [*options.parameters, *([embedded] if embedded else [])]
+    own = () if options.parameters else header.parameters
+    return (
+        *(ParameterFile.parse(text, file.parent) for text in own),
+        *(ParameterFile.parse(text, Path.cwd()) for text in given),
+    )
+
+
+def _judged_by_onnx(case: Case, file: Path, source: Source, options: CaseOptions) -> Case:
+    """ONNX's reference owes nothing to IREE's lowering, so it checks that too."""
+    inputs = list(case.input_sets[0].inputs)
+    try:
+        results = onnx_results(file, inputs, options.timeout)
+    except NoReference as reason:
+        return replace(case, notes=(f"ONNX's reference cannot run this: {reason}.", *case.notes))
+    expected = [Expected(as_dtype(result, None, "ONNX's result")) for result in results]
+    shapes = [array.shape for array in inputs]
+    return replace(
+        with_reference(case, source, shapes, inputs, expected, options), judge=Judge.ONNX
+    )
 
 
 def _of_its_kind(source: Source, saved_text: bytes | None) -> Case:

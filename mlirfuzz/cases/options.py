@@ -13,11 +13,15 @@ from mlirfuzz.toolchain.releases import Iree, find_iree
 
 @dataclass(frozen=True, kw_only=True)
 class CaseOptions:
-    """Inputs and expected values are arrays, or text in the notation of `iree-run-module`."""
+    """Inputs and expected values are arrays, or text in the notation of `iree-run-module`.
+
+    Each of `parameters` is `[SCOPE=]FILE`.
+    """
 
     function: str | None = None
     inputs: Sequence[str | Array] = ()
     expected: Sequence[str | Array] = ()
+    parameters: Sequence[str] = ()
     atol: float | None = None
     rtol: float | None = None
     target: str | None = None

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.outcome import Outcome, Verdict
+from mlirfuzz.cases.parameters import gather_parameters
 from mlirfuzz.oracle.compare import compare
 from mlirfuzz.oracle.exactness import EXACT
 from mlirfuzz.oracle.expected import Expected, covering
@@ -48,6 +49,7 @@ def repro_script(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> st
         flags=saved_flags,
         flag_files=flag_files,
         function=case.function,
+        parameters=gather_parameters(case.parameters),
         family=setup.target.family,
         device=device,
         device_flags=outcome.device or (device.tool_flags if device else []),

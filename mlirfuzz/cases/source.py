@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from mlirfuzz.cases.excerpts import choose, excerpts
+from mlirfuzz.cases.parameters import ParameterValues
+from mlirfuzz.dispatch.dumps import Dump, is_dump, open_dump
 from mlirfuzz.errors import UserError
+from mlirfuzz.interpret.errors import Stopped
+from mlirfuzz.interpret.parse import parse
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import Unreadable, read
@@ -17,6 +21,7 @@ from mlirfuzz.toolchain.flags import Flags, flag_name, override
 from mlirfuzz.toolchain.parser import ParserCrashed, in_parser
 from mlirfuzz.toolchain.releases import Iree, find_iree
 
+_SEQUENCE = "call_sequence"
 _INPUT_DIALECTS = re.compile(r"(torch|torch_c|tm_tensor|tosa|stablehlo|vhlo|chlo|ml_program)\.")
 # These change the types of a function, and with them what it ought to return.
 _RETYPING = re.compile(r"--iree-(input|opt)-(de|pro)mote-[\w-]+(=true|=1)?")
@@ -40,6 +45,7 @@ class Source:
     lowered: bool = False
     parses: bool = False
     dtypes: frozenset[DType] = frozenset()
+    parameters: ParameterValues | None = None
 
     def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
         return in_parser(partial(read, self.linalg, self.function, shapes), self.timeout)
@@ -49,6 +55,10 @@ def open_source(
     text: bytes, function: str | None, iree: Iree | None, flags: Flags, timeout: float
 ) -> Source:
     """Read the text or, failing that, what IREE's input conversion makes of it."""
+    if is_dump(text):
+        return _open_dump(text, function, timeout)
+    if function and "," in function:
+        text, function = _with_sequence(text, function.split(","), iree, flags, timeout), _SEQUENCE
     direct, function = _find_ir(text, function, timeout)
     problem = direct.problem
     # Older syntax does not parse, but its own release may print it in a form that does.
@@ -70,6 +80,48 @@ def conversion_flags(flags: Flags) -> Flags:
     return tuple(
         x for x in flags if flag_name(x).startswith("--iree-input-") or _RETYPING.fullmatch(x)
     )
+
+
+def _open_dump(text: bytes, kernel: str | None, timeout: float) -> Source:
+    """A dumped executable with a function that runs it. Failing that, it can still be compiled."""
+    text = max(excerpts(text), key=lambda excerpt: is_dump(excerpt.body)).text
+    try:
+        dump = in_parser(partial(_open_dump_in_parser, text, kernel), timeout)
+    except (Unreadable, ParserCrashed) as problem:
+        parses = isinstance(problem, Unreadable) and bool(problem.op)
+        reason = problem if isinstance(problem, Unreadable) else Unreadable(str(problem))
+        return Source(text, text, "main", timeout, problem=reason, parses=parses)
+    return replace(_inspect(dump.lifted, None, timeout), text=dump.runnable)
+
+
+def _open_dump_in_parser(text: bytes, kernel: str | None) -> Dump:
+    from mlirfuzz.program.read import module
+
+    generic = module.parse(text).operation.get_asm(print_generic_op_form=True)
+    try:
+        dump = open_dump(parse(generic), kernel)
+        return Dump(*(str(module.parse(x)).encode() for x in (dump.runnable, dump.lifted)))
+    except (Stopped, Unreadable) as error:
+        raise Unreadable(error.reason, "hal.executable") from None
+
+
+def _with_sequence(
+    text: bytes, names: list[str], iree: Iree | None, flags: Flags, timeout: float
+) -> bytes:
+    """The module with a function that calls each of `names`. Front ends cannot lower such calls."""
+    names = [name.strip() for name in names]
+    first, _ = _find_ir(text, names[0], timeout)
+    if first.parses and first.input_types is not None:
+        return in_parser(partial(_sequence_in_parser, first.text, names), timeout)
+    for linalg in _lowerings(first.text, iree, flags, timeout):
+        return in_parser(partial(_sequence_in_parser, linalg, names), timeout)
+    raise UserError("IREE cannot lower this module; check one function at a time to see why")
+
+
+def _sequence_in_parser(text: bytes, names: list[str]) -> bytes:
+    from mlirfuzz.program.read.sequence import with_sequence
+
+    return with_sequence(text, names, _SEQUENCE)
 
 
 def _find_ir(text: bytes, function: str | None, timeout: float) -> tuple[Source, str | None]:

@@ -88,6 +88,7 @@ def make_call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> C
         sum(case.work(input_set) for case, input_set in pairs),
         fresh=any(isinstance(case, OpaqueCase) for case in group),
         shared=len(group) > 1,
+        parameters=group[0].parameters,
     )
 
 

@@ -19,7 +19,7 @@ from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.releases import find_iree
 
 CaseArgument = Annotated[
-    Path, typer.Argument(metavar="CASE", help="A .mlir file or a case folder.")
+    Path, typer.Argument(metavar="CASE", help="A .mlir or .onnx file, or a case folder.")
 ]
 
 
@@ -32,6 +32,10 @@ def _case_options(
     expected: Annotated[
         list[str] | None, typer.Option(help="A result, written as for --input.")
     ] = None,
+    parameters: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[SCOPE=]FILE", help="Weights: .irpa, .safetensors or .gguf."),
+    ] = None,
     atol: Annotated[
         float | None, typer.Option(help="The absolute error that a float result may have.")
     ] = None,
@@ -39,7 +43,7 @@ def _case_options(
         float | None, typer.Option(help="The further error, as a share of the expected value.")
     ] = None,
     function: Annotated[
-        str | None, typer.Option(help="The function to call, if there are several.")
+        str | None, typer.Option(help="The function to call, or several to call in turn: a,b,b.")
     ] = None,
     flagfile: Annotated[
         list[Path] | None, typer.Option(help="A file of flags for iree-compile.")
@@ -53,6 +57,7 @@ def _case_options(
         function=function,
         inputs=input or (),
         expected=expected or (),
+        parameters=parameters or (),
         atol=atol,
         rtol=rtol,
         target=target,

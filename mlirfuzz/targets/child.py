@@ -16,6 +16,8 @@ from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.targets import buffers
 from mlirfuzz.targets.device import Call, Device, Fault, FaultKind, Loaded, Returned
 from mlirfuzz.targets.guard import GuardedHeap, redirect
+from mlirfuzz.targets.parameters import parameters_module
+from mlirfuzz.targets.traces import Recorder
 from mlirfuzz.toolchain.server import requests
 
 _ELEMENT_TYPES = {
@@ -54,9 +56,15 @@ class _Opened:
             self.heap = GuardedHeap(self.hal_device, self.imports[0], device.guard)
             self.imports.append(self.heap.module)
 
-    def load(self, binary: bytes) -> Loaded:
+    def load(self, binary: bytes, call: Call) -> Loaded:
+        imports = list(self.imports)
+        if call.trace:
+            sink = runtime.HalModuleDebugSink(partial(_record, Recorder(call.trace)))
+            imports[0] = runtime.create_hal_module(self.instance, self.hal_device, debug_sink=sink)
+        if call.parameters:
+            imports.append(parameters_module(runtime, self.instance, call.parameters))
         binary = redirect(binary) if self.heap else binary
-        return self.device.load(runtime, self.instance, self.imports, binary)
+        return self.device.load(runtime, self.instance, imports, binary)
 
     def buffer(self, contents: bytes) -> Any:
         if self.heap:
@@ -94,7 +102,7 @@ class _Loaded:
             arguments = _pack(opened, call)
             results = runtime.VmVariantList(1)
             if call.fresh or device not in self.contexts:
-                self.contexts[device] = opened.load(self.binary)
+                self.contexts[device] = opened.load(self.binary, call)
             module, context = self.contexts[device]
             if (function := module.lookup_function(call.function)) is None:
                 raise _Unrepresentable(f"the module exports no function @{call.function}")
@@ -139,6 +147,18 @@ def _unpack(opened: _Opened, results: Any, number: int, call: Call) -> Callable[
         opened.heap.inspect_padding(buffer, size)
     read = _start_reading(opened.hal_device, buffer, size)
     return lambda: buffers.from_bytes(read(), view.shape, dtype)
+
+
+def _record(recorder: Recorder, key: str, views: list[Any]) -> None:
+    """IREE has copied a traced tensor to the host already."""
+
+    def contents(view: Any) -> Array:
+        dtype = _dtype_of(int(view.element_type))
+        size = buffers.byte_count(view.shape, dtype)
+        data = view.map().asarray([size], np.dtype(np.uint8)) if size else b""
+        return buffers.from_bytes(data, view.shape, dtype)
+
+    recorder.record(key, map(contents, views))
 
 
 @cache

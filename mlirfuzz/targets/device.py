@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from math import inf
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
+from mlirfuzz.targets.parameters import Parameters
 
 
 class FaultKind(Enum):
@@ -36,6 +38,7 @@ class Call:
     `work` is about how many scalar operations the function stands for. With `fresh` the module is
     loaded anew, as one that may keep state from one call to the next must be. `shared` says that
     the function holds several cases, each of which a fault sends to be checked alone.
+    `trace` is an empty folder for the tensors that the module traces.
     """
 
     function: str
@@ -44,6 +47,8 @@ class Call:
     work: int = 0
     fresh: bool = False
     shared: bool = False
+    parameters: Parameters = ()
+    trace: Path | None = None
 
 
 class ExplainedResults(list[Array]):

@@ -9,17 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
-from mlirfuzz.errors import InternalError
+from mlirfuzz.errors import InternalError, UserError
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Type
 from mlirfuzz.targets import buffers
 from mlirfuzz.targets.device import Call, Device, Environment, Fault, FaultKind, Returned
+from mlirfuzz.targets.traces import Recorder
 from mlirfuzz.toolchain import process
 from mlirfuzz.toolchain.diagnostics import crash_title
-from mlirfuzz.toolchain.releases import Iree
+from mlirfuzz.toolchain.releases import Iree, release_order
 from mlirfuzz.toolchain.server import Server
 
 _CHILD = "mlirfuzz.targets.child"
+# Its Python bindings hand traced tensors to a callback.
+_FIRST_TRACING_RELEASE = (3, 3)
 # A runtime may leak, and a wild write may have left damage that has not shown yet.
 _MODULES_PER_CHILD = 200
 _CANNOT_OPEN = re.compile(r"\b[A-Z_]{5,}; ([^;]*).*; creating (driver|device)", re.S)
@@ -28,6 +31,11 @@ _NO_MEMORY = re.compile(
     r"out[ _]?of[ _]?((device|host)[ _])?memory|cannot allocate memory"
     r"|RESOURCE_EXHAUSTED;[^;]*(alloc\w* failed|(failed|unable) to allocate|max.allocation.size)",
     re.I,
+)
+# A module may work out the names of its parameters as it runs.
+_NO_PARAMETER = re.compile(
+    r"no (parameter found in index|provider registered that handles)[^;]*"
+    r"|module 'io_parameters' not[^;]*"
 )
 _ABSURD_BYTES = 1 << 48
 
@@ -52,12 +60,20 @@ class Runner:
         self.bindings.reset()
 
     def _attempt(self, module: bytes, device: Device, call: Call) -> Returned:
-        if self.iree.packages and not device.tool:
-            return self.bindings.call(module, device, call)
+        for stale in call.trace.iterdir() if call.trace else ():
+            stale.unlink()
+        release = self.iree.release
+        if release and not device.tool:
+            if not call.trace or release_order(release) >= _FIRST_TRACING_RELEASE:
+                return self.bindings.call(module, device, call)
+            if device.emulated:
+                return Fault(FaultKind.UNSUPPORTED, f"IREE {release} cannot trace on the emulator")
         return _call_tool(self.iree, module, device, call, self.timeout)
 
     def _explain(self, fault: Fault, device: Device, call: Call) -> Fault:
         """The fault, as `UNSUPPORTED` if it comes of a limit of the device."""
+        if lacking := _NO_PARAMETER.search(fault.message):
+            raise UserError(f"the module needs other --parameters: {lacking[0]}")
         limit = None
         if fault.kind is FaultKind.TIMEOUT:
             if device.speed and call.work > device.speed * self.timeout:
@@ -131,11 +147,15 @@ def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: f
         (folder / "module.vmfb").write_bytes(module)
         command = [*(device.tool or [str(iree.run_module)]), *device.tool_flags]
         command += [f"--module={folder}/module.vmfb", f"--function={call.function}"]
+        command += [f"--parameters={file}" for file in call.parameters]
         for number, argument in enumerate(call.arguments):
             command.append(f"--input={_argument(argument, folder / f'input_{number}.bin')}")
         outputs = [folder / f"output_{number}.bin" for number in range(len(call.results))]
         command += [f"--output=@{path}" for path in outputs]
-        finished = process.Child(command, None, env=_environment(device)).finish(timeout)
+        child = process.Child(command, None, env=_environment(device))
+        finished = child.finish(timeout, whole_log=bool(call.trace))
+        if call.trace:
+            finished = replace(finished, log=Recorder(call.trace).record_printed(finished.log))
         if finished.status != 0:
             return _fault(finished)
         if not all(path.exists() for path in outputs):

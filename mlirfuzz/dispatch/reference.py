@@ -1,0 +1,74 @@
+"""What one dispatch ought to return, on the operands that it really received."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlirfuzz.dispatch.flow import Dispatch
+from mlirfuzz.interpret.dialects import RULES
+from mlirfuzz.interpret.ir import Module
+from mlirfuzz.interpret.machine import Frame, Machine
+from mlirfuzz.interpret.run import element_types
+from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.values import Value, from_array, interleaved, lift, lower
+from mlirfuzz.oracle.bounded import Bounded
+from mlirfuzz.oracle.exactness import Exactness
+from mlirfuzz.oracle.expected import Expected
+from mlirfuzz.oracle.judge import judge
+from mlirfuzz.oracle.numerics import BOUNDS, Numerics
+from mlirfuzz.program.dtypes import Array
+
+
+@dataclass(frozen=True)
+class DispatchJudge:
+    """Its methods raise `Stopped` where the interpreter does. `seconds` is for one dispatch."""
+
+    module: Module
+    parameters: Callable[[str, str], Array] | None
+    seconds: float
+
+    def machine(self, numerics: Numerics = BOUNDS, started: float | None = None) -> Machine:
+        started = time.process_time() if started is None else started
+        return Machine(
+            self.module, RULES, numerics, self.seconds, started, parameters=self.parameters
+        )
+
+    def operands(self, dispatch: Dispatch, variables: Mapping[str, Array]) -> dict[str, Value]:
+        """The interpreter's values of all its operands."""
+        frame = Frame(self.machine())
+        for op in dispatch.constants.values():
+            frame.step(op)
+        return frame.values | {
+            x.name: to_value(variables[x.name], x.type) for x in dispatch.variables
+        }
+
+    def expected(
+        self, dispatch: Dispatch, operands: Mapping[str, Value], exactness: Exactness
+    ) -> list[Expected]:
+        started = time.process_time()
+
+        def run(numerics: Numerics) -> list[Bounded]:
+            frame = Frame(self.machine(numerics, started), dict(operands))
+            frame.step(dispatch.op)
+            return [interleaved(frame.values[name]) for name in dispatch.op.results]
+
+        in_use = element_types(Module(dispatch.executable))
+        return judge(run, [x.type.dtype for x in dispatch.results], exactness.for_types(in_use))
+
+
+def to_value(array: Array, type_: Type) -> Value:
+    value = from_array(array, type_)
+    return lower(value) if type_.kind is Kind.SCALAR else value
+
+
+def to_array(value: Value, type_: Type) -> Array:
+    return np.asarray(lift(value).value).astype(
+        np.complex64 if type_.is_complex else type_.dtype.numpy
+    )
+
+
+def comparable(array: Array) -> Array:
+    """As the judge gives results: a complex number has a last axis for its two parts."""
+    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
