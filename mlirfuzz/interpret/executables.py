@@ -1,7 +1,7 @@
 """Finding the kernel that a stream op dispatches, and how the compiler decided to launch it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from mlirfuzz.interpret.errors import CannotInterpret
@@ -21,6 +21,8 @@ class Device:
     """By name, executables to run in place of those in the host's module."""
     translated: Mapping[str, Module] = field(default_factory=dict)
     """The same executables at the end of code generation, when their exports say how to launch."""
+    threaded: Container[str] = ()
+    """The executables whose work is known to have been distributed to threads."""
     vscale: int | None = None
     in_place: bool = False
     """Whether an op overwrites the operand that its result is tied to, and makes no copy."""
@@ -56,7 +58,7 @@ def dispatch(
         geometry = _geometry(
             machine, _nested(final.root, inner) if final else export, function, workload
         )
-        geometry = replace(geometry, vscale=device.vscale)
+        geometry = replace(geometry, vscale=device.vscale, has_threads=name in device.threaded)
     device.has_run = True
     device.hazards += launch_kernel(machine, function, geometry, bindings, constants)
 

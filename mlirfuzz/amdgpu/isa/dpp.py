@@ -11,22 +11,22 @@ from mlirfuzz.amdgpu.isa.operation import Function, assignment, evaluator
 from mlirfuzz.amdgpu.values import Value
 from mlirfuzz.amdgpu.waves import Step, Waves
 
-_NOWHERE = -1
+NOWHERE = -1
 
 
 def _within_row(lane: Value, position: Value) -> Value:
     """The lane at `position` in the same row of 16."""
-    return np.where((position >= 0) & (position < 16), lane & ~15 | position, _NOWHERE)
+    return np.where((position >= 0) & (position < 16), lane & ~15 | position, NOWHERE)
 
 
 def _broadcast_across_rows(lane: Value, last: Value) -> Value:
     if last == 15:
         return (lane & ~15) - 1
-    return np.where(lane >= 32, 31, _NOWHERE)
+    return np.where(lane >= 32, 31, NOWHERE)
 
 
 # The lane that each lane reads, given the modifier's argument.
-_PATTERNS: dict[str, Callable[[Value, Value], Value]] = {
+PATTERNS: dict[str, Callable[[Value, Value], Value]] = {
     "quad_perm": lambda lane, order: lane & ~3 | order[lane & 3],
     "dpp8": lambda lane, order: lane & ~7 | order[lane & 7],
     "row_shl": lambda lane, n: _within_row(lane, lane % 16 + n),
@@ -38,12 +38,12 @@ _PATTERNS: dict[str, Callable[[Value, Value], Value]] = {
     "row_mirror": lambda lane, _: lane ^ 15,
     "row_half_mirror": lambda lane, _: lane ^ 7,
     "row_bcast": _broadcast_across_rows,
-    "wave_shl": lambda lane, _: np.where(lane < 63, lane + 1, _NOWHERE),
+    "wave_shl": lambda lane, _: np.where(lane < 63, lane + 1, NOWHERE),
     "wave_shr": lambda lane, _: lane - 1,
     "wave_rol": lambda lane, _: (lane + 1) % 64,
     "wave_ror": lambda lane, _: (lane - 1) % 64,
 }
-MODIFIERS = (*_PATTERNS, "row_mask", "bank_mask", "bound_ctrl", "fi")
+MODIFIERS = (*PATTERNS, "row_mask", "bank_mask", "bound_ctrl", "fi")
 
 
 def is_used(instruction: Instruction) -> bool:
@@ -52,9 +52,9 @@ def is_used(instruction: Instruction) -> bool:
 
 def _source_lanes(instruction: Instruction) -> Value:
     for name, text in instruction.modifiers.items():
-        if name in _PATTERNS:
+        if name in PATTERNS:
             argument = instruction.flags(name, 0) if "[" in text else int(text or 0)
-            return _PATTERNS[name](np.arange(instruction.machine.wave_size), np.array(argument))
+            return PATTERNS[name](np.arange(instruction.machine.wave_size), np.array(argument))
     raise unsupported(f"the DPP pattern of {instruction.mnemonic}")
 
 
@@ -75,8 +75,8 @@ def step(
 
     def has_source(waves: Waves) -> Value:
         if reads_inactive or waves.active is None:
-            return sources != _NOWHERE
-        return (sources != _NOWHERE) & waves.active.take(sources, axis=1)
+            return sources != NOWHERE
+        return (sources != NOWHERE) & waves.active.take(sources, axis=1)
 
     def read_first(waves: Waves) -> Value:
         moved = waves.by_lane(readers[0](waves)).take(sources, axis=1)

@@ -19,6 +19,7 @@ from mlirfuzz.interpret.errors import CannotInterpret, InvalidProgram, OverBudge
 from mlirfuzz.interpret.executables import Device
 from mlirfuzz.interpret.ir import Module
 from mlirfuzz.interpret.kernel.buffers import FILLER
+from mlirfuzz.interpret.kernel.dialects.gpu import THREAD_OPS
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.run import public_functions, run_function
@@ -107,12 +108,22 @@ class StageJudge:
             module = self._parsed(self.stages.program[-1].module)
             device.executables = self._executables(stage.executable)
             device.translated = self._exports
+            device.threaded = [stage.executable.symbol] if self._has_threads(stage) else []
         function = public_functions(module).get(question.function)
         if function is None:
             raise CannotInterpret(f"it has no function @{question.function}")
         machine = Machine(module, stream.RULES, seconds=seconds, filler=FILLER)
         machine.state[Device] = device
         return _compare(question, run_function(machine, function, question.inputs), device)
+
+    def _has_threads(self, stage: Stage) -> bool:
+        """A later pass may fold away every thread id, and all the threads will still run."""
+        track = self.stages.executables.get(stage.executable_name or "", [])
+        return any(
+            earlier.name.startswith("ReconcileTranslationInfo")
+            or any(f'"{op}"' in unit.head for unit in earlier.unit.walk() for op in THREAD_OPS)
+            for earlier in reversed(track[: track.index(stage)])
+        )
 
     def _parsed(self, unit: Unit) -> Module:
         if unit not in self._modules:

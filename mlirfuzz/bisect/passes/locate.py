@@ -76,12 +76,10 @@ def locate(
     outcome = failing.outcome
     if not (outcome.verdict.is_bug or outcome.verdict.ran_cleanly):
         return PassBisection(outcome, note="there is no result to explain")
-    source = failing.case.text(lacking_spellings(checker.iree))
-    if len(source) > _LARGEST_SOURCE:
+    if len(failing.case.text()) > _LARGEST_SOURCE:
         note = f"the IR has more than {_LARGEST_SOURCE >> 20} MB; shrink the case first"
         return PassBisection(outcome, note=note)
-    flags = override(checker.all_flags(failing.flags), DUMP_FLAGS)
-    stages = read_stages(compile_log(checker.iree, source, flags, checker.timeout))
+    stages = dump_stages(checker, failing)
     if not stages.program:
         return PassBisection(outcome, note="the compiler stopped before its first pass")
     judge = StageJudge(stages, question_of(checker, failing), seconds)
@@ -99,10 +97,16 @@ def locate(
     return replace(
         found,
         warnings=tuple(stages.warnings),
-        stages=len({stage for track in stages.tracks for stage in track}),
+        stages=len(stages.interpretable),
         interpreted=len(judge.judgements) - len(reasons),
         unjudged=dict(Counter(reasons).most_common()),
     )
+
+
+def dump_stages(checker: Checker, failing: Failing) -> Stages:
+    source = failing.case.text(lacking_spellings(checker.iree))
+    flags = override(checker.all_flags(failing.flags), DUMP_FLAGS)
+    return read_stages(compile_log(checker.iree, source, flags, checker.timeout))
 
 
 def question_of(checker: Checker, failing: Failing) -> Question | None:

@@ -94,6 +94,11 @@ class Stages:
             ),
         ]
 
+    @property
+    def interpretable(self) -> list[Stage]:
+        """Each stage of the tracks, once."""
+        return list(dict.fromkeys(stage for track in self.tracks for stage in track))
+
     @cached_property
     def materializations(self) -> dict[str, tuple[Unit, Unit]]:
         """Executables just before and after they lose their encoded bindings, by name."""

@@ -57,6 +57,8 @@ class Geometry:
     subgroup_size: int | None = None
     vscale: int | None = None
     chip: str = ""
+    has_threads: bool = False
+    """Whether each thread runs the kernel, even if it no longer asks which thread it is."""
 
 
 @dataclass(frozen=True)

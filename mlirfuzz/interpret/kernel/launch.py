@@ -8,7 +8,7 @@ import numpy as np
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.kernel.buffers import Span
-from mlirfuzz.interpret.kernel.dialects import RULES
+from mlirfuzz.interpret.kernel.dialects import RULES, vmvx
 from mlirfuzz.interpret.kernel.dialects.control import run_body
 from mlirfuzz.interpret.kernel.dialects.gpu import THREAD_OPS
 from mlirfuzz.interpret.kernel.dialects.hal import WORKGROUP_OPS
@@ -30,8 +30,11 @@ def launch_kernel(
     `machine` has the module that holds `function`.
     """
     launch = Launch(machine, RULES, lane_by_lane, geometry, bindings, constants)
-    workgroups = _count(function, WORKGROUP_OPS, geometry.workgroups, "number of workgroups")
-    threads = _count(function, THREAD_OPS, geometry.workgroup_size, "size of a workgroup")
+    is_vmvx = any(x.text == vmvx.BUFFER for x in function.regions[0].entry.argument_types)
+    has_workgroups = is_vmvx or _asks(function, WORKGROUP_OPS)
+    workgroups = _count(has_workgroups, geometry.workgroups, "number of workgroups")
+    has_threads = geometry.has_threads or _asks(function, THREAD_OPS)
+    threads = _count(has_threads, geometry.workgroup_size, "size of a workgroup")
     launch.is_parallel = workgroups * threads > 1
     batch = max(MOST_LANES // threads, 1)
     for first in range(0, workgroups, batch):
@@ -40,14 +43,22 @@ def launch_kernel(
         lane = np.arange(launch.workgroup_slots * threads)
         slot, thread = np.divmod(lane, threads)
         ids = np.stack([first + slot, first + slot, thread, thread, slot, lane])
-        run_body(Lanes(launch, ids), function, _arguments(function, bindings, constants))
+        lanes = Lanes(launch, ids)
+        arguments = (
+            vmvx.entry_arguments(lanes) if is_vmvx else _arguments(function, bindings, constants)
+        )
+        run_body(lanes, function, arguments)
     launch.forget_accesses()
     return list(launch.hazards.values())
 
 
-def _count(function: Op, asking_ops: Sequence[str], sizes: Shape | None, what: str) -> int:
-    """How many copies of the kernel must run. One will do if none can tell which it is."""
-    if _op_names(function).isdisjoint(asking_ops):
+def _asks(function: Op, names: Sequence[str]) -> bool:
+    return not _op_names(function).isdisjoint(names)
+
+
+def _count(is_distributed: bool, sizes: Shape | None, what: str) -> int:
+    """How many copies of the kernel run. Until its work is distributed, a single copy does all."""
+    if not is_distributed:
         return 1
     if sizes is None:
         raise CannotInterpret(f"the {what} is unknown")

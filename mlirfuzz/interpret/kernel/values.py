@@ -18,7 +18,16 @@ from mlirfuzz.interpret.ir import DYNAMIC
 from mlirfuzz.interpret.kernel.buffers import FILLER, Buffer, storage_bits
 from mlirfuzz.interpret.machine import require_affordable
 from mlirfuzz.interpret.values import Shape, Value
-from mlirfuzz.oracle.bounded import Bounded, exactly, is_undefined, together, undefined_where, widen
+from mlirfuzz.oracle.bounded import (
+    Bounded,
+    exactly,
+    is_undefined,
+    nearest,
+    together,
+    undefined_where,
+    widen,
+    wrap,
+)
 from mlirfuzz.program.dtypes import Array, DType
 
 # A tensor with more elements is not copied for each lane until an op needs that.
@@ -184,6 +193,8 @@ def reshaped(value: Bounded, shape: Sequence[int]) -> Bounded:
 def broadcast(value: Bounded, shape: Sequence[int]) -> Bounded:
     """Give each lane's value a shape, to which leading axes may be added."""
     own = shape_of(value)
+    if own == tuple(shape):
+        return value
     padded = reshaped(value, (1,) * (len(shape) - len(own)) + own)
     return padded.map(lambda array: np.broadcast_to(array, (len(array), *shape)))
 
@@ -209,6 +220,10 @@ def marked(array: Array, mask: Array | None) -> Bounded:
     """Numbers that are undefined where `mask` is set."""
     value = exactly(array)
     return value if mask is None else undefined_where(mask, value)
+
+
+def stored_as(array: Array, dtype: DType) -> Array:
+    return nearest(array, dtype) if dtype.is_float else wrap(array.astype(np.int64), dtype)
 
 
 def same(first: Array, second: Array) -> Array:

@@ -15,6 +15,7 @@ from mlirfuzz.interpret.kernel.dialects import (
     transfers,
     ukernels,
     vector,
+    vmvx,
 )
 from mlirfuzz.interpret.kernel.lanes import Rule
 
@@ -33,4 +34,5 @@ RULES: dict[str, Rule] = {
     **transfers.RULES,
     **ukernels.RULES,
     **vector.RULES,
+    **vmvx.RULES,
 }

@@ -59,9 +59,16 @@ class _SharedOutput:
         self.written = np.zeros(self.value.shape, bool)
 
     def write(self, places: tuple[Array, ...], values: Array, unset: Array) -> bool:
-        """Whether any element has now been given two different values."""
+        """Whether any element has now been given two different values.
+
+        An iteration may hand back a whole tensor of which it has set only its own elements.
+        """
+        if unset.any():
+            untouched = tuple(index[unset & ~self.written[places]] for index in places)
+            self.unset[untouched] = True
+            places, values = tuple(index[~unset] for index in places), values[~unset]
         clashes = self.written[places] & ~same(self.value[places], values)
-        self.value[places], self.unset[places], self.written[places] = values, unset, True
+        self.value[places], self.unset[places], self.written[places] = values, False, True
         clashes |= ~same(self.value[places], values)
         self.unset[tuple(index[clashes] for index in places)] = True
         return bool(clashes.any())

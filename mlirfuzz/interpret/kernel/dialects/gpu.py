@@ -5,6 +5,7 @@ from math import prod
 
 import numpy as np
 
+from mlirfuzz.amdgpu.isa import dpp
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.dialects.hal import axis_of, coordinate, workgroup_size
 from mlirfuzz.interpret.kernel.dialects.memref import extent_in_elements
@@ -103,14 +104,15 @@ def _barrier_region(lanes: Lanes, op: Op, *values: Value) -> list[Value]:
 
 
 def _subgroup_reduce(lanes: Lanes, op: Op, value: Bounded) -> Bounded:
-    subgroups, stride = Subgroups(lanes), op.attr("cluster_stride", 1)
-    size = min(op.attr("cluster_size", lanes.launch.subgroup_size), lanes.launch.subgroup_size)
-    first = subgroups.lane - subgroups.lane // stride % size * stride
-    cluster = (first[:, None] + stride * np.arange(size)) % lanes.launch.subgroup_size
-    active = subgroups.members[subgroups.subgroup[:, None], cluster] != ABSENT
-    mask = active.reshape(active.shape + (1,) * len(shape_of(value)))
-    terms = subgroups.from_lanes(value, cluster)
-    return reduced(op.keyword("op"), op.type.dtype, terms, (1,), mask=mask)
+    subgroups, width = Subgroups(lanes), lanes.launch.subgroup_size
+    stride = op.attr("cluster_stride", 1)
+    size = min(op.attr("cluster_size", width), width // stride)
+    members = subgroups.members.reshape(len(subgroups.members), -1, size, stride)
+    terms = for_each_lane(value, lanes.count).map(lambda array: array[members])
+    active = (members != ABSENT).reshape(members.shape + (1,) * len(shape_of(value)))
+    totals = reduced(op.keyword("op"), op.type.dtype, terms, (2,), mask=active)
+    cluster = subgroups.subgroup, subgroups.lane // (size * stride), subgroups.lane % stride
+    return totals.map(lambda array: array[cluster])
 
 
 def _shuffle(
@@ -129,6 +131,45 @@ def _subgroup_broadcast(lanes: Lanes, op: Op, value: Bounded, *lane: Bounded) ->
     subgroups = Subgroups(lanes)
     first_active = (subgroups.members != ABSENT).argmax(axis=1)[subgroups.subgroup]
     return subgroups.from_lanes(value, 0 * first_active + lane[0].value if lane else first_active)
+
+
+def _dpp(lanes: Lanes, op: Op, old: Bounded, value: Bounded) -> Bounded:
+    """A lane that is masked off keeps `old`. So does one with no source, unless it reads 0."""
+    subgroups, kind = Subgroups(lanes), op.keyword("kind")
+    lane, argument = subgroups.lane, op.attr("permArgument", 0)
+    if kind.startswith("row_bcast_"):
+        kind, argument = "row_bcast", int(kind.rpartition("_")[2])
+    source = dpp.PATTERNS[kind](lane, np.array(argument))
+    has_source = (source != dpp.NOWHERE) & (source < lanes.launch.subgroup_size)
+    has_source &= subgroups.members[subgroups.subgroup, source * has_source] != ABSENT
+    zero = exactly(np.zeros_like(old.value[:1]))
+    rank, missing = len(shape_of(value)), zero if op.attr("bound_ctrl", False) else old
+    found = where(
+        spread(has_source, rank), subgroups.from_lanes(value, source * has_source), missing
+    )
+    rows, banks = op.attr("row_mask", 0xF) >> lane // 16, op.attr("bank_mask", 0xF) >> lane // 4 % 4
+    return where(spread(rows & banks & 1 == 1, rank), found, old)
+
+
+def _permute_across_rows(
+    lanes: Lanes, op: Op, _old: Bounded, value: Bounded, *halves: Bounded
+) -> Bounded:
+    """`permlanex16`. Two words have four bits for each lane, which pick a lane of the other row."""
+    subgroups = Subgroups(lanes)
+    lane = subgroups.lane
+    picks = np.where(lane & 8, halves[1].value, halves[0].value) >> lane % 8 * 4 & 15
+    return subgroups.from_lanes(value, (lane & ~15) ^ 16 | picks)
+
+
+def _swizzle(lanes: Lanes, op: Op, value: Bounded) -> Bounded:
+    subgroups = Subgroups(lanes)
+    picks = (subgroups.lane & op.attr("and_mask") | op.attr("or_mask")) ^ op.attr("xor_mask")
+    return subgroups.from_lanes(value, subgroups.lane & 32 | picks)
+
+
+def _swap_rows(lanes: Lanes, op: Op, value: Bounded) -> Bounded:
+    subgroups = Subgroups(lanes)
+    return subgroups.from_lanes(value, subgroups.lane ^ op.attr("row_length"))
 
 
 def _fat_raw_buffer_cast(lanes: Lanes, op: Op, *operands: Value) -> Memref:
@@ -156,6 +197,12 @@ RULES: dict[str, Rule] = {
     "gpu.subgroup_reduce": _subgroup_reduce,
     "gpu.shuffle": _shuffle,
     "gpu.subgroup_broadcast": _subgroup_broadcast,
+    "rocdl.readlane": _subgroup_broadcast,
+    "rocdl.readfirstlane": _subgroup_broadcast,
+    "rocdl.permlanex16": _permute_across_rows,
+    "amdgpu.dpp": _dpp,
+    "amdgpu.swizzle_bitmode": _swizzle,
+    "amdgpu.permlane_swap": _swap_rows,
     "amdgpu.fat_raw_buffer_cast": _fat_raw_buffer_cast,
     "iree_gpu.buffer_resource_cast": reads_in_place(identity),
     # These only steer the scheduler.

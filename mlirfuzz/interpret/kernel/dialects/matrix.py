@@ -13,13 +13,14 @@ from mlirfuzz.amdgpu.matrix_layouts import Layout, MatrixProduct, layout
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.dialects.gpu import ABSENT, Subgroups
-from mlirfuzz.interpret.kernel.dialects.reductions import contracted, loops_of, stored_as
+from mlirfuzz.interpret.kernel.dialects.reductions import contracted, loops_of
 from mlirfuzz.interpret.kernel.lanes import Lanes, Rule
 from mlirfuzz.interpret.kernel.values import (
     for_each_lane,
     marked,
     reshaped,
     shape_of,
+    stored_as,
     undefined_in,
 )
 from mlirfuzz.interpret.types import Type

@@ -77,12 +77,12 @@ def _layout(type_: Type) -> tuple[Sequence[int | None], int | None]:
 def in_memory(lanes: Lanes, op: Op, tensor: Bounded, dtype: DType) -> Memref:
     """A private copy of a tensor."""
     shape = shape_of(tensor)
-    memref = _allocate(lanes, op, Type("", Kind.MEMREF, shape, dtype), shape)
+    memref = allocate(lanes, op, Type("", Kind.MEMREF, shape, dtype), shape)
     store_whole(lanes, op, memref, tensor)
     return memref
 
 
-def _allocate(lanes: Lanes, op: Op, type_: Type, shape: Shape) -> Memref:
+def allocate(lanes: Lanes, op: Op, type_: Type, shape: Shape) -> Memref:
     """Workgroup memory is one allocation for all the threads that reach `op`."""
     launch, template = lanes.launch, view(Span(Buffer(0), 0, 0), type_, shape)
     size = -(-extent_in_elements(template) * template.element_bits // 8)
@@ -102,14 +102,14 @@ def extent_in_elements(memref: Memref) -> int:
 
 
 def _alloc(lanes: Lanes, op: Op, *dims: Bounded) -> Memref:
-    return _allocate(lanes, op, op.type, sizes(op.type.shape, dims))
+    return allocate(lanes, op, op.type, sizes(op.type.shape, dims))
 
 
 def _get_global(lanes: Lanes, op: Op) -> Memref:
     shape, launch = sizes(op.type.shape, ()), lanes.launch
     definition = op.lookup(op.attr("name"))
     if not definition.attr("constant", False):
-        return _allocate(lanes, definition, op.type, shape)
+        return allocate(lanes, definition, op.type, shape)
     size = -(-prod(shape) * storage_bits(op.type.dtype) // 8)
     if definition not in launch.allocations:
         buffer = launch.allocations[definition] = Buffer(size)
@@ -144,6 +144,14 @@ def _dim(lanes: Lanes, op: Op, source: Value, axis: Bounded) -> Bounded:
 
 
 def _copy(lanes: Lanes, op: Op, source: Value, target: Memref) -> None:
+    """Bufferization leaves copies of a view to itself, which it means as no access at all."""
+    is_same_form = type(source) is Memref and source.form == target.form
+    if (
+        is_same_form
+        and (source.base == target.base).all()
+        and (source.offset == target.offset).all()
+    ):
+        return
     store_whole(lanes, op, target, load_whole(lanes, op, source))
 
 
@@ -184,7 +192,7 @@ def _view(lanes: Lanes, op: Op, source: Memref, shift: Bounded, *dims: Bounded) 
     return replace(typed, extent=source.extent, base=base)
 
 
-def _extract_strided_metadata(lanes: Lanes, op: Op, source: Memref) -> list[Value]:
+def strided_metadata(lanes: Lanes, op: Op, source: Memref) -> list[Value]:
     base = replace(source, shape=(), strides=(), offset=_ZERO)
     return [base, exactly(source.offset), *map(number, (*source.shape, *source.strides))]
 
@@ -212,8 +220,8 @@ RULES: dict[str, Rule] = {
     "memref.collapse_shape": _collapse_shape,
     "memref.transpose": _transpose,
     "memref.view": _view,
-    "memref.extract_strided_metadata": _extract_strided_metadata,
-    "iree_codegen.extract_strided_metadata": _extract_strided_metadata,
+    "memref.extract_strided_metadata": strided_metadata,
+    "iree_codegen.extract_strided_metadata": strided_metadata,
     "iree_codegen.load_from_buffer": load_whole,
     "iree_codegen.store_to_buffer": _copy,
     "bufferization.to_tensor": load_whole,

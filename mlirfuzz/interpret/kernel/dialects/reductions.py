@@ -12,10 +12,10 @@ from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.dialects.vector import enclosing_mask
 from mlirfuzz.interpret.kernel.lanes import Lanes, Rule
-from mlirfuzz.interpret.kernel.values import marked, reshaped, shape_of, undefined_in
+from mlirfuzz.interpret.kernel.values import marked, reshaped, shape_of, stored_as, undefined_in
 from mlirfuzz.interpret.machine import require_affordable
 from mlirfuzz.oracle.arithmetic.rule import unsigned
-from mlirfuzz.oracle.bounded import Bounded, nearest, where, wrap
+from mlirfuzz.oracle.bounded import Bounded, where
 from mlirfuzz.program.dtypes import Array, DType
 
 _LARGEST = np.iinfo(np.int64).max
@@ -35,10 +35,6 @@ _KINDS: dict[str, tuple[np.ufunc, float]] = {
     "or": (np.bitwise_or, 0),
     "xor": (np.bitwise_xor, 0),
 }
-
-
-def stored_as(array: Array, dtype: DType) -> Array:
-    return nearest(array, dtype) if dtype.is_float else wrap(array.astype(np.int64), dtype)
 
 
 def reduced(

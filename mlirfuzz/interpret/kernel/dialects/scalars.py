@@ -16,6 +16,7 @@ from mlirfuzz.interpret.kernel.values import (
     mixed,
     shape_of,
     spread,
+    stored_as,
     undefined,
     undefined_in,
 )
@@ -24,19 +25,34 @@ from mlirfuzz.interpret.types import Kind
 from mlirfuzz.interpret.values import Value, lift
 from mlirfuzz.oracle.bounded import Bounded, exactly, is_undefined, undefined_where, where
 from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.scalar import Scalar
 
-_ABSORBS_ZERO = ("arith.muli", "arith.andi")
+# Most of the time goes to these, and working out the oracle's bounds would triple it.
+_PLAIN = {
+    f"arith.{stem}{kind}": function
+    for stem, function in (("add", np.add), ("sub", np.subtract), ("mul", np.multiply))
+    for kind in "if"
+} | {"arith.andi": np.bitwise_and}
 
 
 def _elementwise(lanes: Lanes, op: Op, *operands: Bounded) -> list[Bounded]:
-    """The oracle's value, without its bounds: a device gives one answer."""
     frame, unset = Frame(lanes.launch.machine), undefined_in(*operands)
     if unset is None and all(x.value.shape == (1,) and x.value.dtype == int for x in operands):
         found = arith.RULES[op.name](frame, op, *(int(x.value[0]) for x in operands))
         return [exactly(lift(result).value[None]) for result in found]
-    if unset is not None and op.name in _ABSORBS_ZERO:
+    if unset is not None and op.name in ("arith.muli", "arith.andi"):
         unset = unset & (operands[0].value != 0) & (operands[1].value != 0)
-    found = compute_all(frame, arith.formulas_of(op), [exactly(x.value) for x in operands])
+    if function := _PLAIN.get(op.name):
+        return [marked(stored_as(function(*(x.value for x in operands)), op.type.dtype), unset)]
+    return computed(lanes, arith.formulas_of(op), operands)
+
+
+def computed(
+    lanes: Lanes, formulas: tuple[Scalar, ...], operands: Sequence[Bounded]
+) -> list[Bounded]:
+    """The oracle's value of each formula, without its bounds: a device gives one answer."""
+    frame, unset = Frame(lanes.launch.machine), undefined_in(*operands)
+    found = compute_all(frame, formulas, [exactly(x.value) for x in operands])
     return [marked(lift(result).value, unset) for result in found]
 
 

@@ -1,6 +1,7 @@
 """The structured ops of linalg, and every op that only the whole-program interpreter knows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -14,7 +15,9 @@ from mlirfuzz.interpret.kernel.dialects.tensors import Elements
 from mlirfuzz.interpret.kernel.lanes import Lanes, Rule
 from mlirfuzz.interpret.kernel.values import (
     Diverged,
+    Memref,
     Ragged,
+    for_each_lane,
     grid,
     marked,
     merge,
@@ -22,15 +25,13 @@ from mlirfuzz.interpret.kernel.values import (
     undefined_in,
 )
 from mlirfuzz.interpret.machine import Frame
-from mlirfuzz.interpret.structured import loop_sizes
-from mlirfuzz.interpret.types import Kind
+from mlirfuzz.interpret.structured import loop_sizes, region_body, run_loops
 from mlirfuzz.interpret.values import Value, lift, lower
 from mlirfuzz.oracle.bounded import Bounded, exactly
 from mlirfuzz.program.affine import variables
 
-# Beyond this many iterations, the oracle's kernels are faster than stepping through a reduction.
-_MOST_STEPPED_ITERATIONS = 1 << 16
-_MOST_STEPS = 64
+# Beyond this many steps, the oracle's kernels are faster than stepping through a reduction.
+_MOST_STEPS = 12
 
 
 @once_per_op
@@ -55,9 +56,10 @@ def _structured(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
     if not all(sizes):
         return list(inits[: len(op.results)])
     reduced = [size for size, reduces in zip(sizes, nest.reductions, strict=True) if reduces]
-    if all(map(_is_uniform, (*operands, *(lanes[name] for name in _captured(op))))):
-        if prod(sizes) > _MOST_STEPPED_ITERATIONS or prod(reduced) > _MOST_STEPS:
-            return lane_by_lane(lanes, op, *operands)
+    captures_agree = all(_is_uniform(lanes[name]) for name in _captured(op))
+    if captures_agree and prod(reduced) > _MOST_STEPS:
+        return _with_oracle(lanes, op, operands)
+    if captures_agree and all(map(_is_uniform, operands)):
         lanes = lanes.select(np.zeros(1, np.int64))
     shape = tuple(size for size, reduces in zip(sizes, nest.reductions, strict=True) if not reduces)
     elements, block = Elements(lanes, shape), op.regions[0].entry
@@ -88,6 +90,44 @@ def _structured(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
         for init, map_, value in zip(inits, _result_maps(op), carried, strict=True)
     ]
     return stored[: len(op.results)]
+
+
+def _with_oracle(lanes: Lanes, op: Op, operands: Sequence[Value]) -> list[Value]:
+    """As a whole program's op, with one more parallel loop for the lanes."""
+    nest = linalg.loop_nest(op)
+    tensors = [load_whole(lanes, op, operand) for operand in operands]
+    count, loops = max(len(tensor.value) for tensor in tensors), len(nest.reductions)
+    maps = [AffineMap(loops + 1, 0, (f"d{loops}", *map_.expressions)) for map_ in nest.maps]
+    frame = Frame(lanes.launch.machine, {x: _in_lane(lanes[x], 0) for x in _captured(op)})
+    results = run_loops(
+        frame,
+        replace(nest, maps=maps, reductions=[*nest.reductions, False]),
+        region_body(frame, op.regions[0]),
+        [for_each_lane(tensor, count) for tensor in tensors],
+    )
+    return _given_back(lanes, op, operands, _definite(results, tensors))
+
+
+def _in_lane(value: Bounded, lane: int) -> Value:
+    return lower(value.map(lambda array: np.asarray(array[lane % len(array)])))
+
+
+def _definite(results: Sequence[Bounded], sources: Sequence[Bounded]) -> list[Bounded]:
+    """Rounding also leaves bounds open, but a device still gives one number."""
+    some_unset = any(mask is not None and mask.any() for mask in map(undefined_in, sources))
+    return [marked(x.value, undefined_in(x) if some_unset else None) for x in results]
+
+
+def _given_back(
+    lanes: Lanes, op: Op, operands: Sequence[Value], results: list[Value]
+) -> list[Value]:
+    """An op with no results writes them to its last memrefs."""
+    if op.results:
+        return results
+    targets = [operand for operand in operands if type(operand) is Memref]
+    for target, result in zip(targets[-len(results) :], results, strict=True):
+        store_whole(lanes, op, target, result)
+    return []
 
 
 @once_per_op
@@ -127,27 +167,16 @@ def lane_by_lane(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
     if not all(type(tensor) is Bounded for tensor in tensors):
         raise UnknownOp
     count = max((len(tensor.value) for tensor in tensors), default=1)
-    some_unset = any(mask is not None and mask.any() for mask in map(undefined_in, tensors))
     parts = []
     for lane in range(count):
         machine.check_clock()
-        own = [lower(x.map(lambda a, n=lane: np.asarray(a[n % len(a)]))) for x in tensors]  # type: ignore[misc]
+        own = [_in_lane(tensor, lane) for tensor in tensors]
         frame = Frame(machine, dict(zip(names, own, strict=True)))
         found = machine.rules[op.name](frame, op, *own[: len(operands)])
-        results = [
-            lift(x).map(lambda a: a[None]) for x in (found if type(found) is list else [found])
-        ]
-        # Rounding also leaves bounds open, but a device still gives one number.
-        definite = [marked(x.value, undefined_in(x) if some_unset else None) for x in results]
-        parts.append((np.array([lane]), definite))
+        results = found if type(found) is list else [found]
+        parts.append((np.array([lane]), [lift(x).map(lambda a: a[None]) for x in results]))
     results = [merge(count, [(rows, x[n]) for rows, x in parts]) for n in range(len(parts[0][1]))]
-    if op.results:
-        return results
-    shaped = zip(operands, op.operand_types, strict=True)
-    targets = [operand for operand, type_ in shaped if type_.kind is Kind.MEMREF]
-    for target, result in zip(targets[-len(results) :], results, strict=True):
-        store_whole(lanes, op, target, result)
-    return []
+    return _given_back(lanes, op, operands, _definite(results, tensors))
 
 
 RULES: dict[str, Rule] = {

@@ -1,10 +1,12 @@
 """The `vector` ops that build vectors and move their elements about."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import reduce
 
 import numpy as np
 
+from mlirfuzz.interpret.errors import UnknownOp
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.access import load, store
 from mlirfuzz.interpret.kernel.buffers import raw_bits
@@ -118,6 +120,15 @@ def _shuffle(lanes: Lanes, op: Op, first: Bounded, second: Bounded) -> Bounded:
     return both.map(lambda array: array[:, picks])
 
 
+def _inline_assembly(lanes: Lanes, op: Op, *vectors: Bounded) -> Bounded:
+    """The one instruction that MLIR's transposes for AVX2 spell out."""
+    blend = re.fullmatch(r"vblendps \$0, \$1, \$2, (\w+)", op.attr("asm_string"))
+    if blend is None:
+        raise UnknownOp("its assembly is unknown")
+    from_second = int(blend[1], 0) >> grid(shape_of(vectors[0]))[0] & 1
+    return where(from_second == 1, vectors[1], vectors[0])
+
+
 def _interleave(lanes: Lanes, op: Op, *vectors: Bounded) -> Bounded:
     return _shape_cast(lanes, op, joined(lambda arrays: np.stack(arrays, axis=-1), *vectors))
 
@@ -194,6 +205,7 @@ RULES: dict[str, Rule] = {
     "vector.scalable.extract": _scalable_extract,
     "vector.scalable.insert": _scalable_insert,
     "vector.shuffle": _shuffle,
+    "llvm.inline_asm": _inline_assembly,
     "vector.interleave": _interleave,
     "vector.from_elements": _interleave,
     "vector.deinterleave": _deinterleave,

@@ -1,0 +1,123 @@
+"""What `bisect-passes` names, and what it costs.
+
+    python tools/passes.py corpus [--iree RELEASE] [--other-failures] [--out DIR]
+    python tools/passes.py passing TARGET [--cases 100] [--seed S] [--iree RELEASE]
+
+`corpus` runs the command on each entry that gives a wrong result on the release. `passing`
+interprets every stage of generated cases that pass, and then searches them as if they had failed.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import typer
+
+from mlirfuzz.bisect.passes.judge import StageJudge, Status
+from mlirfuzz.bisect.passes.locate import dump_stages, question_of
+from mlirfuzz.bisect.passes.search import find_boundary
+from mlirfuzz.cases.case import draw_case
+from mlirfuzz.cases.outcome import Failing, Verdict
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.programs import draw_program
+from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.probe import lacking_spellings
+from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.corpus import entries
+
+_CORPUS = Path(__file__).parents[1] / "corpus/bugs"
+_SECONDS_A_CASE = 12.0
+
+app = typer.Typer(add_completion=False)
+
+
+def _seconds_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+@app.command()
+def corpus(iree: str | None = None, other_failures: bool = False, out: Path | None = None) -> None:
+    release, seconds, named = find_iree(iree).name, [], 0
+    for path, record in entries(_CORPUS).items():
+        verdict = record.verdicts.get(release, Verdict.PASS)
+        if not verdict.is_bug or verdict.is_wrong_result == other_failures:
+            continue
+        with tempfile.TemporaryDirectory() as scratch:
+            words = [path, "--json", "--iree", release, "--out", (out or Path(scratch)) / path.name]
+            command = [sys.executable, "-m", "mlirfuzz", "bisect-passes", *map(str, words)]
+            started = _seconds_of_children()
+            done = subprocess.run(command, capture_output=True, text=True)
+            seconds.append(_seconds_of_children() - started)
+        if not done.stdout:
+            print(f"{path.name}: {done.stderr.strip()}", flush=True)
+            continue
+        found = json.loads(done.stdout)
+        named += found["pass"] is not None
+        rest = found["first_bad"] or " or ".join(found["suspects"]) or found["note"]
+        answer = found["pass"] or f"after {found['last_good']}: {rest}"
+        repeats = ", repeated by iree-opt" if found["command"] else ""
+        unjudged = "".join(f"; not judged: {reason}" for reason in found["unjudged"])
+        print(f"{path.name}: {answer} ({seconds[-1]:.1f} s{repeats}){unjudged}", flush=True)
+    print(f"{named} of {len(seconds)} have one pass")
+    print(f"CPU seconds: median {median(seconds):.1f}, longest {max(seconds):.1f}")
+
+
+def _passing_cases(
+    checker: Checker, seed: int, most_iterations: int
+) -> Iterator[tuple[int, Failing]]:
+    menu = select(lacking=lacking_spellings(checker.iree))
+    for number in count(seed):
+        rng = Random(number)
+        program, extents = draw_program(rng, menu)
+        if program.work(extents[0]) <= most_iterations:
+            case = draw_case(rng, program, extents[:1])
+            if (outcome := checker.confirm(case, ())).verdict is Verdict.PASS:
+                yield number, Failing(case, (), outcome)
+
+
+@app.command()
+def passing(
+    target: str,
+    cases: int = 100,
+    seed: int = 0,
+    most_iterations: int = 30_000,
+    iree: str | None = None,
+) -> None:
+    statuses: Counter[Status] = Counter()
+    reasons: Counter[str] = Counter()
+    blamed = 0
+    with Checker(find_iree(iree), find_target(target)) as checker:
+        for number, subject in islice(_passing_cases(checker, seed, most_iterations), cases):
+            stages = dump_stages(checker, subject)
+            judge = StageJudge(stages, question_of(checker, subject), _SECONDS_A_CASE)
+            if boundary := find_boundary(judge, None):
+                blamed += 1
+                print(
+                    f"seed {number}: {boundary.bad.name}: {judge(boundary.bad).detail}", flush=True
+                )
+            judgements = [judge(stage) for stage in stages.interpretable]
+            statuses.update(x.status for x in judgements)
+            reasons.update(x.detail for x in judgements if x.status is Status.UNJUDGED)
+            if any(x.status is not Status.RIGHT for x in judgements):
+                counts = Counter(x.status.name.lower() for x in judgements)
+                print(f"seed {number}: {dict(counts)}", flush=True)
+    share = 1 - statuses[Status.UNJUDGED] / statuses.total()
+    print(f"{target}: a pass is blamed in {blamed} of {cases} cases")
+    print(f"{share:.1%} of {statuses.total()} stages interpreted, in {time.process_time():.0f} s")
+    print(", ".join(f"{number} {status.name.lower()}" for status, number in statuses.items()))
+    for reason, number in reasons.most_common():
+        print(f"{number:6} {reason}")
+
+
+if __name__ == "__main__":
+    app()
