@@ -11,7 +11,9 @@ from mlirfuzz.cases.case import GeneratedCase, InputSet
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.judge import call_failure
 from mlirfuzz.errors import UserError
+from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.read import read
 from mlirfuzz.targets import lavapipe, vulkan
@@ -20,6 +22,7 @@ from mlirfuzz.toolchain.flags import flag_value
 from mlirfuzz.toolchain.releases import find_iree
 from tests.campaign.sweeps import wait_until
 from tests.programs import case, matmul
+from tools.narrow_layers import Network
 
 FILL_RACE = Path(__file__).parents[2] / "corpus" / "bugs" / "vulkan-depthwise-fill-race"
 BASELINE = ("--iree-vulkan-target=vp_android_baseline_2022",)
@@ -169,3 +172,16 @@ def test_a_device_that_does_not_open_is_no_finding(checker_for, iree, tool):
         other.devices = lambda _: (gone,)
         outcome = other.confirm(case(matmul(2, 2, 2)), ())
     assert outcome.verdict is Verdict.UNSUPPORTED and "cannot open" in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("uri", "is_wrong"), [("vulkan://gpu", False), ("vulkan://lavapipe", True)]
+)
+def test_only_a_gpu_may_truncate_a_conversion(machine, uri, is_wrong):
+    [device] = machine("0x1002", [32, 64], FEATURES, device=uri).devices(())
+    net = Network(DType.F32, seed=0)
+    program = net.finish(net.each(lambda x: scalar.cast(x, DType.F16), net.normal(4, 16)))
+    case = GeneratedCase(program, input_sets=(InputSet.of(program, net.inputs),))
+    truncated = (net.inputs[0].view(np.int32) & -(1 << 13)).view(np.float32).astype(np.float16)
+    assert bool(call_failure(case, 0, device, [truncated])) == is_wrong
+    assert call_failure(case, 0, device, [truncated * np.float16(0.99)])
