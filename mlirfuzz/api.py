@@ -5,6 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict, Unpack
 
+from mlirfuzz.bisect.dispatches import locate as dispatches
+from mlirfuzz.bisect.dispatches.result import DispatchBisection
+from mlirfuzz.bisect.dispatches.start import narrowed
 from mlirfuzz.bisect.passes import locate
 from mlirfuzz.bisect.passes.result import PassBisection
 from mlirfuzz.campaign import sweep as sweeping
@@ -14,7 +17,7 @@ from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.campaign.workers import workers_for
 from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.folder import new_folder, save_folder
-from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.open import OpenedCase, case_file, open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.check.checker import Checker
@@ -29,6 +32,7 @@ from mlirfuzz.triage.findings import Finding
 
 __all__ = [
     "Case",
+    "DispatchBisection",
     "Failing",
     "Finding",
     "Outcome",
@@ -36,6 +40,7 @@ __all__ = [
     "Tally",
     "UserError",
     "Verdict",
+    "bisect_dispatches",
     "bisect_passes",
     "check",
     "shrink",
@@ -83,7 +88,7 @@ def shrink(
     if not outcome.verdict.is_bug:
         return None
     folder = new_folder(Path(out), "") if out else None
-    found = diagnose_alone(checker, Failing(opened, flags, outcome), seconds)
+    found = diagnose_alone(checker, narrowed(checker, Failing(opened, flags, outcome)), seconds)
     if folder:
         save_folder(folder, found.files)
     return found.shrunk
@@ -97,6 +102,19 @@ def bisect_passes(
 ) -> PassBisection:
     """The MLIR pass that makes a case fail, as `culprit`, with the IR on both sides of it."""
     return locate.bisect_passes(*_open(case, options), seconds)
+
+
+def bisect_dispatches(
+    case: Case | AnyPath, *, baseline_iree: AnyPath | None = None, **options: Unpack[CaseArguments]
+) -> DispatchBisection:
+    """A verdict for each dispatch of a model, and the first wrong one as `culprit`."""
+    checker, opened = _open_lazily(case, options)
+    baseline = None
+    if baseline_iree:
+        baseline = kept_checker(find_iree(str(baseline_iree)), checker.target, checker.timeout)
+    name = "case.mlir" if isinstance(case, Case) else str(case_file(Path(case)))
+    flags = checker.adopt(opened.flags)
+    return dispatches.bisect_dispatches(checker, opened, flags, baseline=baseline, file_name=name)
 
 
 def sweep(
@@ -156,6 +174,11 @@ def _listed(given: AnyPath | Sequence[AnyPath]) -> tuple[str, ...]:
 
 
 def _open(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, Case, Flags]:
+    checker, opened = _open_lazily(case, arguments)
+    return checker, opened.case, checker.adopt(opened.flags)
+
+
+def _open_lazily(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, OpenedCase]:
     iree = arguments.get("iree")
     converted: dict[str, Any] = {
         **arguments,
@@ -165,5 +188,4 @@ def _open(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, Case
     }
     options = CaseOptions(**converted)
     opened = open_case(case if isinstance(case, Case) else Path(case), options)
-    checker = kept_checker(options.iree, opened.target, options.timeout)
-    return checker, opened.case, checker.adopt(opened.flags)
+    return kept_checker(options.iree, opened.target, options.timeout), opened

@@ -16,7 +16,7 @@ from mlirfuzz.cases.flag_files import find_flag_files, with_absolute_files
 from mlirfuzz.cases.header import Header, read_header, without_header
 from mlirfuzz.cases.onnx_models import import_onnx, is_onnx, onnx_results
 from mlirfuzz.cases.options import CaseOptions
-from mlirfuzz.cases.parameters import ParameterValues, needed_parameters, open_parameters
+from mlirfuzz.cases.parameters import needed_parameters, open_parameters
 from mlirfuzz.cases.reference import with_reference
 from mlirfuzz.cases.sizes import choose_sizes
 from mlirfuzz.cases.source import Source, open_source
@@ -52,7 +52,6 @@ class OpenedCase:
     flags: Flags
     seen_on: str | None = None
     inputs: Sequence[Array] | None = None
-    parameter_values: ParameterValues | None = None
 
     @cached_property
     def case(self) -> Case:
@@ -69,7 +68,7 @@ def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCa
         target = find_target(options.target or DEFAULT_TARGET, options.device)
         return OpenedCase(case, lambda: case, target, user_flags)
 
-    file = case / "case.mlir" if case.is_dir() else case
+    file = case_file(case)
     if file.stat().st_size > MOST_SOURCE_BYTES:
         limit = f"{MOST_SOURCE_BYTES >> 30} GiB"
         raise UserError(f"{file} is larger than {limit}, the most that is read")
@@ -80,6 +79,10 @@ def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCa
     own_flags = find_flag_files(header.flags_on(target.name), file.parent, header.files)
     options = replace(options, flags=override(own_flags, user_flags))
     return _read(file, text, header, target, options)
+
+
+def case_file(case: Path) -> Path:
+    return case / "case.mlir" if case.is_dir() else case
 
 
 def _with_dump_target(header: Header, text: bytes, options: CaseOptions) -> Header:
@@ -135,7 +138,6 @@ def _read(
         options.flags,
         header.seen_on,
         runnable_inputs,
-        source.parameters,
     )
 
 

@@ -2,7 +2,18 @@
 
 import typer
 
-from mlirfuzz.cli import bisect, case, config, corpus, doctor, emulator, listing, report, sweep
+from mlirfuzz.cli import (
+    bisect,
+    case,
+    config,
+    corpus,
+    dispatches,
+    doctor,
+    emulator,
+    listing,
+    report,
+    sweep,
+)
 
 app = typer.Typer(
     help="A correctness fuzzer for the IREE compiler. Words after -- go to iree-compile.",
@@ -17,6 +28,7 @@ app.command("check")(case.check_command)
 app.command("shrink")(case.shrink_command)
 app.command("bisect-flags")(bisect.flags_command)
 app.command("bisect-passes")(bisect.passes_command)
+app.command("bisect-dispatches")(dispatches.dispatches_command)
 app.command("bisect-releases")(bisect.releases_command)
 app.command("replay")(corpus.replay_command)
 app.command("report")(report.report_command)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from mlirfuzz.bisect.dispatches.start import is_large, narrowed
 from mlirfuzz.campaign.settings import words
 from mlirfuzz.cases.folder import new_folder, save_folder
 from mlirfuzz.cases.options import CaseOptions
@@ -15,6 +16,7 @@ from mlirfuzz.cli.case_options import CaseArgument, case_command, checking
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import terminal
 from mlirfuzz.report.data import judge_data, outcome_data
+from mlirfuzz.report.progress import steps
 from mlirfuzz.report.targets import outcomes_data, print_outcomes
 from mlirfuzz.targets.registry import DEFAULT_TARGET
 from mlirfuzz.triage.diagnose import diagnose_alone
@@ -45,6 +47,10 @@ def check_command(
         terminal.print_notes(case)
     else:
         terminal.print_outcome(outcome, case)
+        if is_large(case) and (outcome.verdict.is_bug or outcome.verdict is Verdict.INCONCLUSIVE):
+            terminal.OUT.print(
+                "To judge it a dispatch at a time, use `mlirfuzz bisect-dispatches`."
+            )
     verdicts = [outcome.verdict for outcome in outcomes.values()]
     # A pass on one target does not make up for a result that was not judged on another.
     unjudged = [verdict for verdict in verdicts if verdict is Verdict.INCONCLUSIVE]
@@ -65,8 +71,10 @@ def shrink_command(
         outcome = checker.confirm(case, flags)
         if outcome.verdict.is_bug:
             folder = new_folder(out, f"{path.resolve().stem}-shrunk")
-            with terminal.ERR.status("Shrinking"):
-                found = diagnose_alone(checker, Failing(case, flags, outcome), seconds)
+            with steps("Shrinking") as progress:
+                start = narrowed(checker, Failing(case, flags, outcome), progress)
+                progress("Shrinking")
+                found = diagnose_alone(checker, start, seconds)
             outcome, unchanged = found.shrunk.outcome, found.shrunk.unchanged_because
             save_folder(folder, found.files)
     if json:

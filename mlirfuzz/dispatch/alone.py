@@ -70,7 +70,11 @@ def as_dispatch(module: Module, dispatch: Dispatch, values: Mapping[str, Array])
         if result.type.attributes:
             results[-1] = renamed(result, f"{name}_decoded", encoded=False)
             lines.append(FRAGMENTS.encode(results[-1], output))
-    return f"{executable}\n{FRAGMENTS.function(inputs, lines, results)}".encode()
+    text = f"{executable}\n{FRAGMENTS.function(inputs, lines, results)}"
+    # IREE adds a summary of its ops to a kernel's name, and would now add that a second time.
+    base_name = dispatch.executable.attr("sym_name")
+    is_annotated = dispatch.name.startswith(f"{base_name}_")
+    return (text.replace(dispatch.name, base_name) if is_annotated else text).encode()
 
 
 def _entry(

@@ -1,12 +1,12 @@
 """What one dispatch ought to return, on the operands that it really received."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from mlirfuzz.dispatch.flow import Dispatch
+from mlirfuzz.dispatch.flow import Dispatch, Operand
 from mlirfuzz.interpret.dialects import RULES
 from mlirfuzz.interpret.ir import Module
 from mlirfuzz.interpret.machine import Frame, Machine
@@ -37,12 +37,21 @@ class DispatchJudge:
 
     def operands(self, dispatch: Dispatch, variables: Mapping[str, Array]) -> dict[str, Value]:
         """The interpreter's values of all its operands."""
-        frame = Frame(self.machine())
-        for op in dispatch.constants.values():
-            frame.step(op)
-        return frame.values | {
+        return self._constants(dispatch, dispatch.operands) | {
             x.name: to_value(variables[x.name], x.type) for x in dispatch.variables
         }
+
+    def scalar_constants(self, dispatch: Dispatch) -> dict[str, Array]:
+        scalars = [x for x in dispatch.operands if not x.is_tensor]
+        values = self._constants(dispatch, scalars)
+        return {x.name: to_array(values[x.name], x.type) for x in scalars if x.name in values}
+
+    def _constants(self, dispatch: Dispatch, operands: Iterable[Operand]) -> dict[str, Value]:
+        frame = Frame(self.machine())
+        for operand in operands:
+            if operand.name in dispatch.constants:
+                frame.step(dispatch.constants[operand.name])
+        return frame.values
 
     def expected(
         self, dispatch: Dispatch, operands: Mapping[str, Value], exactness: Exactness
