@@ -25,7 +25,7 @@ def shrink_sighting(
     log = files.get("log.txt", b"").decode(errors="replace")
     failing = Failing(case, sighting.flags, replace(sighting.outcome, input_set=input_set, log=log))
     baseline = campaign.baseline_checker(plan)
-    found = diagnose(plan.checker(), failing, seconds, [baseline] if baseline else [])
+    found = diagnose(plan.checker(), failing, seconds, baseline)
     return ShrinkResult(sighting.check, found.diagnosis, dict(found.files))
 
 

@@ -79,7 +79,7 @@ def case_files(
     saved_flags, files = gather_flag_files(setup.all_flags(flags))
     files |= {name: x.path.read_bytes() for name, x in gather_parameters(case.parameters).items()}
     files["case.mlir"] = case_text(setup, case, flags, outcome)
-    files[record.FILE_NAME] = record.record_text(
+    files[record.RECORD_FILE] = record.record_text(
         record.Record(
             format=record.FORMAT,
             target=setup.target.name,

@@ -9,7 +9,7 @@ from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.cache import staged
 from mlirfuzz.toolchain.flags import Flags
 
-FILE_NAME = "case.json"
+RECORD_FILE = "case.json"
 FORMAT = 1
 
 
@@ -39,7 +39,7 @@ class _Versioned(msgspec.Struct):
 
 
 def read_record(folder: Path) -> Record:
-    path = folder / FILE_NAME
+    path = folder / RECORD_FILE
     text = path.read_text("utf-8-sig", errors="replace")
     try:
         if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
@@ -54,5 +54,5 @@ def record_text(record: Record) -> bytes:
 
 
 def write_record(folder: Path, record: Record) -> None:
-    with staged(folder / FILE_NAME) as path:
+    with staged(folder / RECORD_FILE) as path:
         path.write_bytes(record_text(record))

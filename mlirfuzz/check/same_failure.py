@@ -180,6 +180,11 @@ def _same_needs_and_cures(first: Evidence, other: Evidence) -> bool:
 # A bug on record
 
 
+def has_needs_of(known: Evidence, found: Evidence) -> bool:
+    """Whether a program has the traits that the known bug needs, whatever its types and sizes."""
+    return known.traits - DETAILS <= found.traits
+
+
 def _could_be(known: Evidence, found: Evidence) -> bool:
     """Whether a failure looks like the known bug, and has all that the bug needs."""
     needed, suspects = _behaviour_flags(known.flags), _behaviour_flags(found.suspects)
@@ -195,7 +200,12 @@ def _could_be(known: Evidence, found: Evidence) -> bool:
 def cures_to_try(known: Evidence, found: Evidence) -> frozenset[str]:
     """The flag sets that would show a failure at run time to be the known bug."""
     worth_trying = not found.outcome.failed_to_compile and _could_be(known, found)
-    return known.cures or frozenset() if worth_trying else frozenset()
+    return known.cures if known.cures and worth_trying else frozenset()
+
+
+def _same_pass_as_known(known: Evidence, found: Evidence) -> bool:
+    """A case that is not shrunk has more traits than its bug needs."""
+    return "" != found.guilty_pass == _blamed_pass(known) and has_needs_of(known, found)
 
 
 def _same_case(known: Evidence, found: Evidence) -> bool:
@@ -229,10 +239,11 @@ RULES = (
     Rule("same diagnostic", Question.COUNT, _counts_by_diagnostic),
     Rule("has what it needs", Question.COUNT, _counts_by_needs),
     Rule("same diagnostic", Question.GROUP | Question.KNOWN, _identifying_diagnostic),
-    Rule("same pass", Question.GROUP | Question.KNOWN, _same_pass),
+    Rule("same pass", Question.GROUP, _same_pass),
     Rule("same message and needs", Question.GROUP, _same_message_and_needs),
     Rule("same failing pass and needs", Question.GROUP, _same_failing_pass_and_needs),
     Rule("same needs and cures", Question.GROUP, _same_needs_and_cures),
+    Rule("same pass", Question.KNOWN, _same_pass_as_known),
     Rule("same case", Question.KNOWN, _same_case),
     Rule("same smallest case", Question.KNOWN, _same_smallest_case),
     Rule("same cures", Question.KNOWN, _cured_alike),

@@ -11,26 +11,53 @@ from mlirfuzz.campaign.pipelines import pipelines
 from mlirfuzz.campaign.run_folder import write_missing_folders
 from mlirfuzz.campaign.store import Store
 from mlirfuzz.campaign.tally import Tally
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.record import RECORD_FILE, read_record
+from mlirfuzz.check.checker import Checker
 from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import junit, terminal
+from mlirfuzz.report.case_report import case_issue
 from mlirfuzz.report.data import sweep_data
 from mlirfuzz.report.page import write_report
+from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
+from mlirfuzz.toolchain.cache import staged
+from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.corpus import newest_failing
 
 
 def report_command(
-    run: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The folder of a sweep.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="RUN_DIR|CASE", help="The folder of a sweep, or one case.")
+    ],
     out: Annotated[
-        Path | None, typer.Option(help="The page to write.", show_default="RUN_DIR/report.html")
+        Path | None,
+        typer.Option(help="The file to write.", show_default="report.html or issue.md, in there"),
     ] = None,
     sample: Annotated[
         int, typer.Option(min=0, help="Cases to compile again, to see which pipelines they take.")
     ] = 96,
     junit_file: options.JunitOption = None,
+    iree: Annotated[
+        str | None,
+        typer.Option(
+            help="For a case: an IREE that fails it.", show_default="the newest on record"
+        ),
+    ] = None,
+    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
-    """Write a sweep's findings and coverage as one HTML page, and an issue.md for each finding."""
-    store, page = Store(run), out or run / "report.html"
+    """Write a sweep's findings as one HTML page, or the text of an IREE issue for one case."""
+    if path.is_file() or (path / "case.mlir").exists():
+        issue = out or (path / "issue.md" if path.is_dir() else path.with_suffix(".issue.md"))
+        _report_case(path, issue, iree, timeout)
+        if json:
+            options.print_json({"report": str(issue)})
+        else:
+            terminal.OUT.print(f"Wrote {issue}")
+        return
+    store, page = Store(path), out or path / "report.html"
     tally = Tally.of(store)
     write_missing_folders(store, tally)
     with terminal.ERR.status("Writing the report"):
@@ -41,6 +68,17 @@ def report_command(
         options.print_json(sweep_data(tally) | {"report": str(page)})
     else:
         terminal.OUT.print(f"Wrote {page}, and an issue.md in each finding's folder")
+
+
+def _report_case(path: Path, issue: Path, iree: str | None, timeout: float) -> None:
+    record = read_record(path) if (path / RECORD_FILE).exists() else None
+    tools = find_iree(iree or (newest_failing(record) if record else None))
+    opened = open_case(path, CaseOptions(iree=tools, timeout=timeout))
+    with Checker(tools, opened.target, timeout) as checker, terminal.ERR.status("Bisecting"):
+        text = case_issue(checker, opened, record)
+    issue.parent.mkdir(parents=True, exist_ok=True)
+    with staged(issue) as file:
+        file.write_text(text, "utf-8", errors="replace")
 
 
 def _pipelines(tally: Tally, sample: int) -> tuple[dict[str, Counter[str]], str]:

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import TypeAlias
 
 from mlirfuzz.program import model, scalar
-from mlirfuzz.program.affine import Affine, loop_of, variables
+from mlirfuzz.program.affine import Affine, loop_of, substitute, variables
 from mlirfuzz.program.dtypes import PLAIN_DTYPES, DType
 from mlirfuzz.program.model import Program, Structured
 
@@ -85,6 +85,8 @@ def _structure(program: Program, node: Structured) -> Iterator[str]:
     for atom, factor in (term for index in indices for term in index.terms):
         if factor != 1:
             yield "dilated" if atom in reduced_loops else "strided"
+    if _leaves_input_unused(program, node):
+        yield "unused input"
     if len(inputs) > 2 and () in inputs:
         yield "quantized"
     if "mmt4d" in node.name:  # Only under that name does it get ukernels.
@@ -92,6 +94,17 @@ def _structure(program: Program, node: Structured) -> Iterator[str]:
     init = program.nodes[node.operands[node.input_count]]
     if isinstance(init, Structured) and init.name != "fill":
         yield "computed init"
+
+
+def _leaves_input_unused(program: Program, node: Structured) -> bool:
+    """Whether its windows may stop short of the end of an operand, as a stride can make them."""
+    shapes = program.operand_shapes(node)
+    last = {f"d{number}": size - 1 for number, size in enumerate(node.loop_sizes(shapes))}
+    return any(
+        len(variables(index)) > 1 and substitute(index, last) + 1 != dim
+        for indexing, shape in zip(node.maps, shapes, strict=False)
+        for index, dim in zip(indexing, shape, strict=True)
+    )
 
 
 def _kind(node: Structured, reduced: set[str]) -> str:

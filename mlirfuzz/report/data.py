@@ -56,6 +56,7 @@ def _finding_data(tally: Tally, finding: Finding) -> dict[str, Any]:
         "flags": finding.flags,
         "targets": finding.targets,
         "known": finding.known,
+        "pass": finding.guilty_pass or None,
         "known_by": finding.known_by,
         "merged_by": finding.merged_by,
         "signatures": finding.signatures,

@@ -7,13 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
+from mlirfuzz.cases.analysis import Analysis, read_analysis
 from mlirfuzz.cases.arrays import load_array
-from mlirfuzz.cases.header import without_header
+from mlirfuzz.cases.case import Case
+from mlirfuzz.cases.flag_files import gather_flag_files
+from mlirfuzz.cases.header import read_header, without_header
 from mlirfuzz.cases.open import open_case
-from mlirfuzz.cases.record import read_record
+from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.record import Record, read_record
 from mlirfuzz.oracle.compare import Difference, wrong_elements
 from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.toolchain.catalog import flag_sets
 from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.toolchain.releases import Iree, find_iree
 
 # The most rows and columns of a map. Beyond that, a cell stands for several elements.
 _ROWS, _COLUMNS = 48, 96
@@ -45,29 +51,56 @@ class WrongMap:
 
 @dataclass(frozen=True)
 class Exhibit:
-    """`case` is all of `case.mlir`, and `ir` is that without its header."""
+    """`ir` is `case.mlir` without its header, and `got` has the results that were wrong.
 
-    case: str
+    `cures` has the flags of each flag set that cures it. `diff` is what its guilty pass changes.
+    `flag_files` has the text of the files that its flags name, and `parameters` names its weights.
+    """
+
+    case: Case
     ir: str
-    flags: Flags
+    record: Record
+    analysis: Analysis
     log: str
+    got: list[Array]
     wrong_map: WrongMap | None
+    cures: list[Flags]
+    diff: str
+    flag_files: dict[str, str]
+    parameters: tuple[str, ...]
 
 
-def read_exhibit(folder: Path, difference: Difference | None) -> Exhibit:
-    text, log = (folder / "case.mlir").read_bytes(), folder / "log.txt"
+def read_exhibit(folder: Path, difference: Difference | None, iree: Iree | None = None) -> Exhibit:
+    def text_of(name: str) -> str:
+        path = folder / name
+        return path.read_text("utf-8", errors="replace") if path.exists() else ""
+
+    source, record = (folder / "case.mlir").read_bytes(), read_record(folder)
+    opened = open_case(folder, CaseOptions(iree=iree or find_iree()))
+    expected = [x for input_set in opened.case.input_sets[:1] for x in input_set.expected()]
+    got = [
+        load_array(path, DType.of(result.value))
+        for number, result in enumerate(expected)
+        if (path := folder / f"got_{number}.npy").exists()
+    ]
     found = None
-    if difference and (got := folder / f"got_{difference.result}.npy").exists():
-        expected = open_case(folder).case.input_sets[0].expected()[difference.result]
-        array = load_array(got, DType.of(expected.value))
-        if array.shape == expected.value.shape:
-            found = wrong_map(wrong_elements(expected, array), expected.value, array)
+    if difference and got:
+        wanted, array = expected[difference.result], got[difference.result]
+        if array.shape == wanted.value.shape:
+            found = wrong_map(wrong_elements(wanted, array), wanted.value, array)
+    catalog = flag_sets(opened.target.family)
     return Exhibit(
-        text.decode(errors="replace").strip(),
-        without_header(text).decode(errors="replace").strip(),
-        read_record(folder).flags,
-        _excerpt(log.read_text(errors="replace")) if log.exists() else "",
+        opened.case,
+        without_header(source).decode(errors="replace").strip(),
+        record,
+        read_analysis(folder),
+        _excerpt(text_of("log.txt")),
+        got,
         found,
+        [catalog[name].flags for name in record.cures or () if name in catalog],
+        text_of("changes.diff"),
+        {name: text_of(name) for name in gather_flag_files(opened.flags)[1]},
+        read_header(source).parameters,
     )
 
 

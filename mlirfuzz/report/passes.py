@@ -41,27 +41,8 @@ def passes_data(found: PassBisection, folder: Path | None) -> dict[str, Any]:
     }
 
 
-def conclusion(found: PassBisection) -> str:
-    """One or two sentences that say where the fault is."""
-    where = f", in @{found.executable}" if found.executable else ""
-    noticed = found.outcome.failing_pass
-    if found.culprit and not found.symptom:
-        return f"{found.culprit} fails{where}, and no earlier stage was found wrong."
-    if found.culprit:
-        later = f" {noticed} only notices." if noticed and noticed != found.culprit else ""
-        return f"The IR is right until {found.culprit}{where}.{later}"
-    if found.first_bad:
-        start = f"right after {found.last_good} and " if found.last_good else ""
-        return f"The IR is {start}wrong after {found.first_bad}{where}."
-    if found.suspects:
-        lowering = f", from {found.lowering} on" if found.lowering else ""
-        names = [x + (lowering if x == "the back end" else "") for x in found.suspects]
-        return f"The IR is still right after {found.last_good}. That leaves {'; or '.join(names)}."
-    return "No pass can be named." if found.outcome.verdict.is_bug else "No pass is at fault."
-
-
 def print_passes(found: PassBisection, folder: Path | None) -> None:
-    OUT.print(conclusion(found), style="bold")
+    OUT.print(found.conclusion, style="bold")
     llvm, excerpt = found.llvm_pass, found.excerpt
     confirmed = ["the device gives the same wrong values"] if found.same_as_device else []
     rows = {

@@ -113,6 +113,8 @@ def print_sweep(tally: Tally) -> None:
 
 def _print_finding(tally: Tally, finding: Finding) -> None:
     OUT.print(outcome_text(finding.outcome))
+    if finding.guilty_pass:
+        OUT.print(f"  pass       {finding.guilty_pass}")
     if finding.diagnosis:
         OUT.print(f"  shrunk to  {finding.diagnosis.form}")
     if len(tally.info.settings.targets) > 1:

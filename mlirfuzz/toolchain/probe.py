@@ -121,6 +121,16 @@ def phases(iree: Iree) -> list[str]:
     return remembered([iree.identity, "phases"], list[str], ask)
 
 
+def version_line(iree: Iree) -> str:
+    """What the compiler says of its version, with the commit if it knows that."""
+
+    def ask() -> str:
+        found = re.search(r"IREE compiler version .*", _help(iree, "--version"))
+        return found[0].strip() if found else ""
+
+    return remembered([iree.identity, "version"], str, ask)
+
+
 @cache
 def _options(iree: Iree) -> frozenset[str]:
     def ask() -> list[str]:

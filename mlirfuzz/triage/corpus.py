@@ -3,12 +3,16 @@
 import shutil
 from pathlib import Path
 
+from mlirfuzz.cases.analysis import ANALYSIS_FILE
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cases.record import Record, read_record
 from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.cache import staged
 from mlirfuzz.toolchain.releases import release_order
+
+# A log has the paths of the machine that wrote it, and the rest is about one release.
+_NOT_KEPT = "log.txt", "got_*", "issue.md", ANALYSIS_FILE, "before.*", "after.*", "changes.diff"
 
 
 def entries(corpus: Path) -> dict[Path, Record]:
@@ -36,6 +40,12 @@ def recorded_verdict(record: Record, release: str | None) -> Verdict:
     return record.verdicts[nearest[-1]]
 
 
+def newest_failing(record: Record) -> str | None:
+    """The newest release that is on record as having the bug."""
+    failing = [x for x in releases_up_to(record, None) if record.verdicts[x].is_bug]
+    return failing[-1] if failing else None
+
+
 def add_entry(finding: Path, corpus: Path, name: str | None) -> Path:
     """Copy a case folder into the corpus."""
     read_record(finding)
@@ -45,8 +55,5 @@ def add_entry(finding: Path, corpus: Path, name: str | None) -> Path:
         raise UserError(f"{entry} already exists; choose another --name")
     entry.parent.mkdir(parents=True, exist_ok=True)
     with staged(entry) as partial:
-        # A log has the paths of the machine that wrote it, and the rest is about one release.
-        shutil.copytree(
-            finding, partial, ignore=shutil.ignore_patterns("log.txt", "got_*", "issue.md")
-        )
+        shutil.copytree(finding, partial, ignore=shutil.ignore_patterns(*_NOT_KEPT))
     return entry

@@ -1,23 +1,25 @@
-"""Shrinking a failure, and gathering the evidence by which its bug is told from others."""
+"""Shrinking a failure, and examining the shrunk case."""
 
-from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
-from mlirfuzz.bisect.flags import relevant_sets
 from mlirfuzz.bisect.search import Answer, answer
 from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.cases.case import Case, ProgramCase
-from mlirfuzz.cases.folder import CaseFiles, case_files
+from mlirfuzz.cases.folder import CaseFiles
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.check.kept import kept_checker
+from mlirfuzz.check.same_failure import Symptom, same_failure
 from mlirfuzz.program.traits import Traits, traits
 from mlirfuzz.reduce.shrink import Invariant, Shrunk, shrink
-from mlirfuzz.toolchain.flags import override
+from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.toolchain.releases import find_iree
+from mlirfuzz.triage.examine import Examination, examine, find_pass, guilty_pass
 from mlirfuzz.triage.sighting import Diagnosis, digest_of
 
-# Only the flag sets that a sweep tries this often are tried as cures.
-_LEAST_CURE_WEIGHT = 1
+# The share of a shrink's time that finding the pass of one candidate may take.
+_LOCATE_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -30,23 +32,28 @@ class Diagnosed:
 
 
 def diagnose(
-    checker: Checker, failing: Failing, seconds: float, baselines: Sequence[Checker] = ()
+    checker: Checker, failing: Failing, seconds: float, baseline: Checker | None = None
 ) -> Diagnosed:
     """Shrink for about `seconds`. A baseline that gets the case right gets the shrunk one right."""
-    invariants = [_passes_on(baseline) for baseline in baselines]
+    invariants = [_passes_on(baseline)] if baseline else []
+    if not failing.outcome.failed_to_compile:
+        invariants.append(_keeps_pass(checker, failing, _LOCATE_SHARE * seconds))
     shrunk = shrink(checker, failing, seconds, invariants)
-    cures = find_cures(checker, shrunk)
-    listed = None if cures is None else tuple(sorted(cures))
-    files = case_files(checker, shrunk.case, shrunk.flags, shrunk.outcome, cures=listed)
+    found, shown_on = examine(checker, shrunk), checker
+    if not baseline and (plainer := _on_plainest_target(checker, found)):
+        shown_on, found = plainer
+        shrunk = replace(shrunk, outcome=found.failing.outcome)
+    files = found.files(shown_on)
     diagnosis = Diagnosis(
         checker.target.name,
         shrunk.flags,
         replace(shrunk.outcome, log="", got=()),
         traits_of(shrunk.case),
         _form(shrunk.case),
-        cures,
+        found.cures,
         shrunk.minimal,
-        digest=digest_of(files),
+        found.guilty_pass,
+        digest_of(files),
     )
     return Diagnosed(shrunk, diagnosis, files)
 
@@ -57,25 +64,7 @@ def diagnose_alone(checker: Checker, failing: Failing, seconds: float) -> Diagno
     if checker.iree.identity == installed.identity:
         return diagnose(checker, failing, seconds)
     with Checker(installed, checker.target, checker.timeout) as baseline:
-        return diagnose(checker, failing, seconds, [baseline])
-
-
-def find_cures(
-    checker: Checker, failing: Failing, among: Container[str] | None = None
-) -> frozenset[str] | None:
-    """The flag sets under which a steady failure at run time is gone. `None` for other failures.
-
-    A compiler's diagnostic says more than its cures would, and a flaky result may pass by luck.
-    """
-    outcome, case = failing.outcome, failing.case.only(failing.outcome.input_set)
-    if outcome.failed_to_compile or outcome.rate or outcome.verdict is Verdict.TIMEOUT:
-        return None
-    return frozenset(
-        flag_set.name
-        for flag_set in relevant_sets(checker, case)
-        if (flag_set.weight >= _LEAST_CURE_WEIGHT if among is None else flag_set.name in among)
-        and try_case(checker, case, override(failing.flags, flag_set.flags)).verdict.ran_cleanly
-    )
+        return diagnose(checker, failing, seconds, baseline)
 
 
 def answer_of(baseline: Checker, failing: Failing) -> Answer:
@@ -90,6 +79,33 @@ def traits_of(case: Case) -> Traits:
 
 def _passes_on(baseline: Checker) -> Invariant:
     return lambda failing: answer_of(baseline, failing) is Answer.PASS
+
+
+def _keeps_pass(checker: Checker, original: Failing, seconds: float) -> Invariant:
+    """A candidate keeps the pass that makes the original wrong, if that pass can be found."""
+
+    @cache
+    def pass_of(failing: Failing) -> str:
+        return guilty_pass(find_pass(checker, failing, seconds))
+
+    return lambda failing: not pass_of(original) or pass_of(failing) == pass_of(original)
+
+
+def _on_plainest_target(checker: Checker, found: Examination) -> tuple[Checker, Examination] | None:
+    """The same failure on the CPU, where anyone can repeat it, if the same pass is to blame."""
+    failing = found.failing
+    identified = found.guilty_pass or (
+        failing.outcome.failing_pass and Symptom.of(failing.outcome).identifies_bug
+    )
+    if checker.target.name == DEFAULT_TARGET or not identified:
+        return None
+    cpu = kept_checker(checker.iree, find_target(DEFAULT_TARGET), checker.timeout)
+    outcome = try_case(cpu, failing.case, failing.flags)
+    hidden = outcome.hidden_from_tools
+    if not outcome.verdict.is_bug or not same_failure(failing.outcome, outcome) or hidden:
+        return None
+    there = examine(cpu, Failing(failing.case, failing.flags, outcome))
+    return (cpu, there) if there.guilty_pass == found.guilty_pass else None
 
 
 def _form(case: Case) -> str:

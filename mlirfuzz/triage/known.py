@@ -10,15 +10,25 @@ from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.cases.record import Record
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.check.same_failure import Evidence, Question, cures_to_try, matching_rule
+from mlirfuzz.check.same_failure import (
+    Evidence,
+    Question,
+    cures_to_try,
+    has_needs_of,
+    matching_rule,
+)
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.releases import Iree
 from mlirfuzz.triage.corpus import entries, recorded_verdict
-from mlirfuzz.triage.diagnose import find_cures, traits_of
+from mlirfuzz.triage.diagnose import traits_of
+from mlirfuzz.triage.examine import find_cures, find_pass, guilty_pass
 from mlirfuzz.triage.sighting import Diagnosis, Sighting, digest_of
 
 Known: TypeAlias = Mapping[str, Sequence[Diagnosis]]
 """The diagnoses of known bugs, under the name of the folder that records each."""
+
+# The time for finding the pass of a case that has not been shrunk.
+_LOCATE_SECONDS = 5.0
 
 
 class Recognition(NamedTuple):
@@ -40,10 +50,14 @@ def recognize(known: Known, found: Evidence) -> Recognition | None:
 def with_evidence(checker: Checker, known: Known, sighting: Sighting, failing: Failing) -> Sighting:
     """The sighting, after testing it against the known bugs that it looks like."""
     found = sighting.evidence
-    cures = {
-        x for each in known.values() for bug in each for x in cures_to_try(bug.evidence, found)
-    }
-    if not cures or recognize(known, found):
+    if failing.outcome.failed_to_compile or recognize(known, found):
+        return sighting
+    bugs = [diagnosis.evidence for diagnoses in known.values() for diagnosis in diagnoses]
+    if any(bug.guilty_pass and has_needs_of(bug, found) for bug in bugs):
+        located = find_pass(checker, failing, _LOCATE_SECONDS)
+        sighting = replace(sighting, guilty_pass=guilty_pass(located))
+    cures = {name for bug in bugs for name in cures_to_try(bug, found)}
+    if not cures or recognize(known, sighting.evidence):
         return sighting
     return replace(sighting, cures=find_cures(checker, failing, cures))
 

@@ -12,8 +12,8 @@ from mlirfuzz.cases.record import Record, read_record, write_record
 from mlirfuzz.cases.script import HARDWARE_RADIUS
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.toolchain.releases import Iree, find_iree
-from mlirfuzz.triage.corpus import releases_up_to
-from mlirfuzz.triage.diagnose import find_cures
+from mlirfuzz.triage.corpus import newest_failing
+from mlirfuzz.triage.examine import examine
 
 
 def refresh_entry(path: Path, iree: Iree | None, timeout: float) -> str | None:
@@ -22,11 +22,11 @@ def refresh_entry(path: Path, iree: Iree | None, timeout: float) -> str | None:
     Returns why the entry was left as it was, if it was.
     """
     record = read_record(path)
-    failing = [x for x in releases_up_to(record, None) if record.verdicts[x].is_bug]
-    if not failing and not record.verdict.is_bug:
+    release = newest_failing(record)
+    if not release and not record.verdict.is_bug:
         _remove_script(path)
         return None
-    options = CaseOptions(iree=iree or find_iree(failing[-1] if failing else None), timeout=timeout)
+    options = CaseOptions(iree=iree or find_iree(release), timeout=timeout)
     opened = open_case(path, options)
     with Checker(options.iree, opened.target, timeout) as checker:
         if reason := checker.refusal(opened.flags):
@@ -43,11 +43,13 @@ def refresh_entry(path: Path, iree: Iree | None, timeout: float) -> str | None:
 
 
 def _with_evidence(record: Record, checker: Checker, failing: Failing) -> Record:
-    cures = find_cures(checker, failing)
+    found = examine(checker, failing, pretty=False)
+    cures = found.cures
     return msgspec.structs.replace(
         record,
         signature=failing.outcome.signature,
         cures=None if cures is None else tuple(sorted(cures)),
+        guilty_pass=found.guilty_pass,
     )
 
 

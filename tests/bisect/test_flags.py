@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from mlirfuzz.bisect import trial
 from mlirfuzz.bisect.flags import bisect_flags
 from mlirfuzz.bisect.search import Answer, narrow
 from mlirfuzz.cases.outcome import Outcome, Verdict
@@ -55,7 +54,7 @@ SCENARIOS = {
 def bisected(checker, monkeypatch):
     def bisect(compiler, flags):
         compiles = count()
-        monkeypatch.setattr(trial, "refusal", lambda *_: None)
+        monkeypatch.setattr(type(checker), "refusal", lambda *_: None)
         monkeypatch.setattr(
             type(checker), "confirm", lambda _, __, flags, **___: compiler(flags, next(compiles))
         )

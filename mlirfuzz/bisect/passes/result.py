@@ -62,3 +62,24 @@ class PassBisection:
     def culprit(self) -> str | None:
         """The one pass at fault: `first_bad`, unless a stage before it went unjudged."""
         return self.first_bad if self.last_good and not self.skipped else None
+
+    @property
+    def conclusion(self) -> str:
+        """One or two sentences that say where the fault is."""
+        where = f", in @{self.executable}" if self.executable else ""
+        noticed = self.outcome.failing_pass
+        if self.culprit and not self.symptom:
+            return f"{self.culprit} fails{where}, and no earlier stage was found wrong."
+        if self.culprit:
+            later = f" {noticed} only notices." if noticed and noticed != self.culprit else ""
+            return f"The IR is right until {self.culprit}{where}.{later}"
+        if self.first_bad:
+            start = f"right after {self.last_good} and " if self.last_good else ""
+            return f"The IR is {start}wrong after {self.first_bad}{where}."
+        if self.suspects:
+            lowering = f", from {self.lowering} on" if self.lowering else ""
+            names = [x + (lowering if x == "the back end" else "") for x in self.suspects]
+            return (
+                f"The IR is still right after {self.last_good}. That leaves {'; or '.join(names)}."
+            )
+        return "No pass can be named." if self.outcome.verdict.is_bug else "No pass is at fault."

@@ -1,0 +1,92 @@
+"""The evidence by which a bug is told from others: the flag sets that cure it, and its pass."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+import msgspec
+
+from mlirfuzz.bisect.flags import relevant_sets
+from mlirfuzz.bisect.passes.locate import locate
+from mlirfuzz.bisect.passes.result import PassBisection
+from mlirfuzz.bisect.trial import try_case
+from mlirfuzz.cases.analysis import ANALYSIS_FILE, Analysis
+from mlirfuzz.cases.folder import CaseFiles, case_files
+from mlirfuzz.cases.outcome import Failing, Verdict
+from mlirfuzz.check.checker import Checker
+from mlirfuzz.toolchain.flags import override
+from mlirfuzz.toolchain.probe import version_line
+
+# Only the flag sets that a sweep tries this often are tried as cures.
+_LEAST_CURE_WEIGHT = 1
+# The time for interpreting a shrunk case, of which most take under a second.
+_LOCATE_SECONDS = 20.0
+
+
+@dataclass(frozen=True)
+class Examination:
+    """`cures` is as from `find_cures`."""
+
+    failing: Failing
+    cures: frozenset[str] | None
+    located: PassBisection
+
+    @property
+    def guilty_pass(self) -> str:
+        return guilty_pass(self.located)
+
+    def files(self, checker: Checker) -> CaseFiles:
+        """The case folder, with what was found and the IR on both sides of the pass."""
+        failing, located = self.failing, self.located
+        cures = None if self.cures is None else tuple(sorted(self.cures))
+        analysis = Analysis(
+            version=version_line(checker.iree),
+            conclusion=located.conclusion if located.last_good or located.first_bad else "",
+            details=tuple(filter(None, [located.symptom, *located.hazards, located.note])),
+            llvm_pass=str(located.llvm_pass or ""),
+            config=located.config,
+            warnings=located.warnings,
+            command=located.excerpt.command if located.excerpt else None,
+        )
+        case, flags, outcome = failing.case, failing.flags, failing.outcome
+        return {
+            **case_files(checker, case, flags, outcome, cures=cures, guilty_pass=self.guilty_pass),
+            **{name: text.encode(errors="replace") for name, text in located.files.items()},
+            ANALYSIS_FILE: msgspec.json.format(msgspec.json.encode(analysis)) + b"\n",
+        }
+
+
+def examine(checker: Checker, failing: Failing, *, pretty: bool = True) -> Examination:
+    located = find_pass(checker, failing, _LOCATE_SECONDS, pretty=pretty)
+    return Examination(failing, find_cures(checker, failing), located)
+
+
+def find_pass(
+    checker: Checker, failing: Failing, seconds: float, *, pretty: bool = False
+) -> PassBisection:
+    """As `locate`, but a compile that hangs is not waited for a second time."""
+    if failing.outcome.verdict is Verdict.TIMEOUT and failing.outcome.failed_to_compile:
+        return PassBisection(failing.outcome)
+    return locate(checker, failing, seconds, pretty=pretty)
+
+
+def guilty_pass(located: PassBisection) -> str:
+    """The pass after which the IR was seen to be wrong. One that merely fails may be innocent."""
+    return located.culprit if located.culprit and located.symptom else ""
+
+
+def find_cures(
+    checker: Checker, failing: Failing, among: Container[str] | None = None
+) -> frozenset[str] | None:
+    """The flag sets under which a steady failure at run time is gone. `None` for other failures.
+
+    A compiler's diagnostic says more than its cures would, and a flaky result may pass by luck.
+    """
+    outcome, case = failing.outcome, failing.case.only(failing.outcome.input_set)
+    if outcome.failed_to_compile or outcome.rate or outcome.verdict is Verdict.TIMEOUT:
+        return None
+    return frozenset(
+        flag_set.name
+        for flag_set in relevant_sets(checker, case)
+        if (flag_set.weight >= _LEAST_CURE_WEIGHT if among is None else flag_set.name in among)
+        and try_case(checker, case, override(failing.flags, flag_set.flags)).verdict.ran_cleanly
+    )
