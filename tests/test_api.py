@@ -1,11 +1,13 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 from mlirfuzz import api
 from mlirfuzz.cases.folder import write_folder
+from mlirfuzz.program.render import render
 from mlirfuzz.strategies import programs
 from tests.programs import case, doubles, matmul
 
@@ -51,3 +53,15 @@ def test_a_corpus_is_collected_as_tests(checker, planted, tmp_path):
     command.append(f"--mlirfuzz-iree={planted(doubles('dims[0] > 2'))}")
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "FAILED rows 3/case.json" in out and "1 failed, 1 passed, 1 xfailed" in out
+
+
+def test_check_takes_what_the_command_takes(tmp_path):
+    text = render(matmul(1, 1, 2)) + render(matmul(1, 1, 1), function="other")
+    (path := tmp_path / "two.mlir").write_text(text)
+    given = {"function": "main", "inputs": [np.ones((1, 2), np.float32), "2x1xf32=3"]}
+    outcomes = [
+        api.check(path, expected=[f"1x1xf32={value}"], device="local-task", **given)
+        for value in (6, 7)
+    ]
+    assert [x.verdict for x in outcomes] == [api.Verdict.PASS, api.Verdict.MISMATCH]
+    assert outcomes[1].device == ("--device=local-task",)

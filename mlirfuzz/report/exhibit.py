@@ -98,7 +98,7 @@ def read_exhibit(folder: Path, difference: Difference | None, iree: Iree | None 
         got,
         found,
         [catalog[name].flags for name in record.cures or () if name in catalog],
-        text_of("changes.diff"),
+        _with_short_context(text_of("changes.diff")),
         {name: text_of(name) for name in gather_flag_files(opened.flags)[1]},
         read_header(source).parameters,
     )
@@ -125,6 +125,11 @@ def wrong_map(wrong: Array, expected: Array, got: Array) -> WrongMap:
 def tokens(ir: str) -> list[tuple[str | None, str]]:
     """All of the text in pieces, each with its kind if it is worth a colour."""
     return [(token.lastgroup, token[0]) for token in _TOKEN.finditer(ir)]
+
+
+def _with_short_context(diff: str) -> str:
+    """Lines that did not change, such as a list of CPU features, need not be read to their end."""
+    return re.sub(rf"(?m)^( .{{{_LINE_CHARACTERS}}}).+", r"\1 ...", diff)
 
 
 def _excerpt(log: str) -> str:

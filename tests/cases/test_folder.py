@@ -11,11 +11,13 @@ from mlirfuzz.cases.record import read_record
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.render import render
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.releases import find_iree
 from tests.programs import CRASH, case, doubles, matmul, when
 
 REFUSAL = "sys.exit('error: seven rows are too many for 4 lanes')"
+SPEC = "// café\nmodule @spec attributes {transform.with_named_sequence} {}\n"
 
 
 def save(folder, build, drawn, flags=()):
@@ -84,3 +86,23 @@ def test_the_header_has_the_inputs_that_failed_whichever_set_they_were(checker, 
     write_folder(tmp_path / "finding", checker, drawn, (), Outcome(Verdict.MISMATCH, input_set=2))
     alone = open_case(shutil.copy(tmp_path / "finding/case.mlir", tmp_path / "alone.mlir")).case
     np.testing.assert_array_equal(alone.input_sets[0].inputs, drawn.input_sets[2].inputs)
+
+
+def test_a_file_that_a_flag_names_goes_with_the_case(planted, mlirfuzz, repro, tmp_path):
+    (tmp_path / "my spec.mlir").write_text(SPEC)
+    (tmp_path / "failing.mlir").write_text(render(matmul(1, 1, 1)))
+    spec = "next((x.partition('=')[2] for x in arguments if 'tuning-spec' in x), os.devnull)"
+    build = planted(doubles(f"'café' in open({spec}, encoding='utf-8').read()"))
+    flag = "--iree-codegen-tuning-spec-path=my spec.mlir"
+    assert (
+        mlirfuzz("shrink", "failing.mlir", "--iree", build, "--out=found", "--", flag).status == 1
+    )
+    (tmp_path / "my spec.mlir").unlink()
+    (tmp_path / "elsewhere").mkdir()
+    folder = (tmp_path / "found").rename(tmp_path / "elsewhere/moved")
+    shutil.copy(folder / "case.mlir", tmp_path / "alone.mlir")
+    assert str(tmp_path) not in (folder / "case.json").read_text()
+    assert [mlirfuzz("check", x, "--iree", build).status for x in (folder, "alone.mlir")] == [1, 1]
+    assert repro(folder, build).status == 1
+    missing = mlirfuzz("check", "failing.mlir", "--", flag)
+    assert missing.status == 2 and "my spec.mlir" in missing.err

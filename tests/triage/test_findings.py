@@ -137,3 +137,34 @@ def test_a_known_bug_steps_aside_and_hides_no_other():
     findings, shrinks = settle(causes, known={"a": [crash], "b": [replace(wrong, cures=None)]})
     assert [x.known for x in findings] == [None, "b", "a"]
     assert shrinks == 2
+
+
+@pytest.mark.parametrize(
+    ("found", "rule"),
+    [
+        (bug("conv pad f16", cures="a b"), "same cures"),
+        (replace(bug("conv pad dynamic"), guilty_pass="APass"), "same pass"),
+        (bug("conv pad"), None),
+        (bug("conv pad", cures="c"), None),
+        (bug("conv", cures="a b"), None),
+        (bug("conv pad", "--flag", cures="a b"), None),
+        (replace(bug("conv pad", cures="a b"), guilty_pass="OtherPass"), None),
+    ],
+    ids=["cures", "pass", "no cure", "other cure", "needs less", "needs a flag", "other pass"],
+)
+def test_a_wrong_result_is_known_only_on_evidence(found, rule):
+    entry = replace(bug("conv pad", cures="a b"), guilty_pass="APass")
+    [finding], _ = settle(sightings((found, "")), known={"entry": [entry]})
+    assert finding.known_by == rule
+
+
+def test_a_failure_without_evidence_is_not_counted_under_a_known_bug():
+    old, new = bug("conv", cures="a"), bug("conv")
+    findings, _ = settle(sightings((old, ""), (new, "f16")), known={"entry": [old]})
+    assert [(x.known, x.count) for x in findings] == [(None, 1), ("entry", 1)]
+
+
+def test_a_finding_names_the_rules_that_merged_it():
+    one, other = (replace(bug(f"{x} pad"), guilty_pass="APass") for x in ("conv", "pooling"))
+    [finding], _ = settle(sightings((one, ""), (other, "")))
+    assert finding.merged_by == ("same pass",)

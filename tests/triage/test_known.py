@@ -1,9 +1,17 @@
+from pathlib import Path
 from xml.etree import ElementTree
 
 from tests.campaign.sweeps import CRASH_AT_5, ERROR_AT_3, fails, tiny_sweep
-from tests.programs import doubles, when
+from tests.programs import doubles
 
 WRONG_AT_7 = doubles("dims[0] == 7")
+CORPUS = Path(__file__).parents[2] / "corpus"
+ODD_TILE = """\
+func.func @main(%a: tensor<1x2x3x8x1xf32>, %b: tensor<1x1x3x14x1xf32>, %c: tensor<1x2x1x8x14xf32>) -> tensor<1x2x1x8x14xf32> {
+  %0 = linalg.batch_mmt4d ins(%a, %b : tensor<1x2x3x8x1xf32>, tensor<1x1x3x14x1xf32>) outs(%c : tensor<1x2x1x8x14xf32>) -> tensor<1x2x1x8x14xf32>
+  return %0 : tensor<1x2x1x8x14xf32>
+}
+"""
 
 
 def test_bugs_in_an_earlier_run_or_a_corpus_do_not_fail_a_sweep(planted, mlirfuzz, tmp_path):
@@ -32,7 +40,7 @@ def test_with_a_baseline_only_what_that_gets_right_is_reported(planted, mlirfuzz
 
 
 def test_a_refusal_that_iree_means_is_no_finding(planted, mlirfuzz, tmp_path):
-    build = planted(when("<3x2xf32", fails("three rows are not yet supported")))
+    build = planted(f"if '<3x2xf32' in source: {fails('three rows are not yet supported')}")
     ran = mlirfuzz(*tiny_sweep(tmp_path), "--cases", 2, "--jobs", 1, "--json", "--iree", build)
     assert (ran.status, set(ran.json["verdicts"])) == (0, {"pass", "unsupported"})
 
@@ -46,3 +54,18 @@ def test_a_finding_says_which_targets_it_affects(planted, mlirfuzz, tmp_path):
         ("mismatch", ["llvm-cpu", "vmvx"]),
         ("compile-error", ["vmvx"]),
     ]
+
+
+def test_a_compiler_that_drops_an_op_is_not_taken_for_that_ops_known_bug(
+    planted, mlirfuzz, tmp_path
+):
+    entry = CORPUS / "bugs/mmt4d-ukernel-odd-tile"
+    drop = r"""source = re.sub(r"linalg\.\w*mmt4d\s+ins\(.*?\) outs\((%\w+) : (.*?)\) ->", r"tensor.cast \1 : \2 to", source)"""
+    (tmp_path / "wider.mlir").write_text(ODD_TILE)
+    words = "--templates=wider.mlir", "--cases=1", "--flag-sets=default", "--known", entry, "--json"
+    real = mlirfuzz("sweep", *words, "--no-shrink")
+    [finding] = real.json["findings"]
+    assert (real.status, finding["known"], finding["known_by"]) == (0, str(entry), "same cures")
+    for shrinking in [], ["--no-shrink"]:
+        ran = mlirfuzz("sweep", *words, *shrinking, "--iree", planted(drop))
+        assert (ran.status, [x["known"] for x in ran.json["findings"]]) == (1, [None])
