@@ -15,13 +15,14 @@ from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import Expected, scale
 from mlirfuzz.oracle.numerics import Numerics
 from mlirfuzz.oracle.spread import Spread, implementations
+from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array, DType
 
 Computation: TypeAlias = Callable[[Numerics], Sequence[Bounded]]
 """Computes results from the same inputs at every call, and hands the `Numerics` to each kernel."""
 
 # A proven bound within this share of an element's size needs no estimate.
-_SHARP = 1 / 64
+_SHARP = 1 / 512
 # A result with no greater share of wide bounds than this keeps them.
 _FEW = 0.05
 
@@ -36,25 +37,37 @@ def judge(
     with np.errstate(all="ignore"):
         proven = run(Numerics(exactness, blas))
         expected = [expected_within(*pair) for pair in zip(proven, dtypes, strict=True)]
-        wide = {number: _too_wide(result, dtypes[number]) for number, result in enumerate(expected)}
-        spreads = {
-            number: Spread(proven[number].value, dtypes[number])
-            for number, mask in wide.items()
-            if blas and _is_many(mask)
-        }
-        for implementation in implementations(exactness):
-            if not spreads:
-                break
-            sample = run(Numerics(exactness, blas, implementation))
-            for number, spread in list(spreads.items()):
-                spread.add(implementation.style, sample[number])
-                # More samples are no help with what the program leaves undefined.
-                if not _is_many(wide[number] & ~spread.undefined):
-                    del spreads[number]
-        for number, spread in spreads.items():
-            narrowed = _narrowed(proven[number], spread.bounds(), wide[number], dtypes[number])
+        wide = [_too_wide(*pair) for pair in zip(expected, dtypes, strict=True)]
+        if not blas or not any(map(_is_many, wide)):
+            return expected
+        spreads = [Spread(x.value, dtype) for x, dtype in zip(proven, dtypes, strict=True)]
+        for number in _sample(run, exactness, spreads, wide):
+            narrowed = _narrowed(
+                proven[number], spreads[number].bounds(), wide[number], dtypes[number]
+            )
             expected[number] = expected_within(narrowed, dtypes[number])
     return expected
+
+
+def _sample(
+    run: Computation, exactness: Exactness, spreads: list[Spread], wide: list[Array]
+) -> list[int]:
+    """Add each implementation's results to `spreads`. Returns the results that this helps with."""
+    wanted = [number for number, mask in enumerate(wide) if _is_many(mask)]
+    for implementation in implementations(exactness):
+        try:
+            results = run(Numerics(exactness, implementation=implementation))
+        except NoReference:  # A flipped comparison may lead to an index that is out of bounds.
+            return []
+        for number in wanted:
+            spreads[number].add(implementation.style, results[number])
+        # More samples are no help with what the program leaves undefined.
+        wanted = [
+            number for number in wanted if _is_many(wide[number] & ~spreads[number].undefined)
+        ]
+        if not wanted:
+            break
+    return wanted
 
 
 def expected_within(result: Bounded, dtype: DType) -> Expected:

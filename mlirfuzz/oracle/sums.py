@@ -142,8 +142,11 @@ class Summation:
         )
         # No plausible order has a partial sum beyond this.
         may_overflow = ~(abs(total) + 4 * np.sqrt(squares) <= dtype.limits[1])
-        has_subnormals = self.numerics.exactness.flushes(dtype) and any(
-            not maybe_flushed(exactly(_compact(x)), dtype).exact for x in values
+        # Only an extreme implementation flushes. Narrower sums have too wide a bound to tell.
+        flushes = (
+            implementation.style is Style.EXTREME
+            and dtype.bits >= 32
+            and not all(maybe_flushed(exactly(_compact(x)), dtype).exact for x in values)
         )
         is_representable = np.array_equal(nearest(total, dtype), total)
 
@@ -154,11 +157,11 @@ class Summation:
         problem = FloatSum(start.value, values, self.reduced, dtype, total, squares, truncates)
         errors = np.where(np.isfinite(total), rounding_errors(problem, implementation), 0)
         result = nearest(total + errors, dtype)
-        if may_overflow.any() or has_subnormals or is_representable:
+        if may_overflow.any() or flushes or is_representable:
             # The bounds know which sums are exact, and which may overflow or lose a subnormal.
             bounds = self._bounds(exactly(start.value), [exactly(x) for x in values], dtype)
             result = np.where(bounds.low == bounds.high, bounds.value, result)
-            if has_subnormals and dtype.bits >= 32 and implementation.style is Style.EXTREME:
+            if flushes:
                 result = implementation.choose_end(bounds).value
             undefined = undefined | (may_overflow & is_undefined(bounds))
         return undefined_where(undefined, exactly(result))
