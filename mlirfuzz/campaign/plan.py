@@ -6,6 +6,7 @@ from math import ceil
 from pathlib import Path
 from random import Random
 
+from mlirfuzz.campaign.idle_sets import restates_defaults
 from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.cases.case import ProgramCase
 from mlirfuzz.cases.supply import supply_case, supply_program
@@ -61,12 +62,21 @@ class Plan:
             [x for x in others if x.early],
         )
         drawn = (
-            self._dealt(kind, turn)
+            flag_set
             for kind, count in zip(kinds, _SETS_PER_BLOCK, strict=True)
             for turn in range(block * count, (block + 1) * count)
-            if kind
+            if (flag_set := self._taker(kind, turn))
         )
         return [*(x for x in self.flag_sets if x.name == DEFAULT), *dict.fromkeys(drawn)]
+
+    def _taker(self, sets: Sequence[FlagSet], turn: int) -> FlagSet | None:
+        """The set that has a turn. A set that changes nothing on this compiler passes it on."""
+        while sets:
+            dealt = self._dealt(sets, turn)
+            if not restates_defaults(self.checker(), dealt.flags, self.flags):
+                return dealt
+            sets = [flag_set for flag_set in sets if flag_set != dealt]
+        return None
 
     def _dealt(self, sets: Sequence[FlagSet], turn: int) -> FlagSet:
         """Sets take turns in rounds, the heavier ones sooner and more often.

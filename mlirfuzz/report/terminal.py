@@ -66,7 +66,7 @@ def print_start(tally: Tally) -> None:
     verb = f"Resuming after {tally.cases} cases:" if tally.cases else "Sweeping"
     targets = ", ".join(settings.targets)
     ERR.print(f"{verb} {targets} on IREE {info.iree} with seed {settings.seed}")
-    for name, reason in info.skipped.items():
+    for name, reason in info.skipped.items() if settings.flag_sets else ():
         ERR.print(f"Skipping flag set {name}: {reason}", style="dim")
 
 

@@ -26,3 +26,10 @@ def test_every_flag_set_has_a_turn_before_any_has_two(iree, seed):
 
 def test_a_round_follows_the_weights(iree):
     assert Counter(turns(iree, 0, 10)) == {"heavy": 6, "usual": 2, "light": 1, "slight": 1}
+
+
+def test_a_set_that_restates_the_default_passes_its_turn_on(iree):
+    switch = "--iree-codegen-llvmgpu-use-igemm"
+    sets = [FlagSet("on", (f"{switch}=true",), weight=9), FlagSet("off", (f"{switch}=false",))]
+    plan = Plan(iree, find_target("gfx1100"), 60, 0, select(["dot"]), tuple(sets), False)
+    assert [[x.name for x in plan.sets_for(block)] for block in range(3)] == [["off"]] * 3
