@@ -4,6 +4,7 @@ from contextlib import suppress
 from random import Random
 
 from mlirfuzz.cases.case import draw_case
+from mlirfuzz.generate.menu import select
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.build import Builder
@@ -11,6 +12,9 @@ from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.shapes import is_valid
 from mlirfuzz.reduce.passes import PASSES
+
+CONVS_AND_MATMULS = select([*NAMED_OPS, "generic", "backward_*", "int8_pipeline"])
+"""What a sweep draws from, less the composite ops."""
 
 
 def matmul(m, n, k, dtype=DType.F32, accumulator=None):

@@ -19,17 +19,22 @@ app = typer.Typer(help="List what a sweep can draw from.", no_args_is_help=True)
 
 @app.command("ops")
 def list_ops(iree: options.IreeOption = None, json: options.JsonOption = False) -> None:
-    """The named ops of this IREE, and the recipes, that --ops selects among."""
-    ops = select(lacking=lacking_spellings(find_iree(iree))).ops
+    """The named ops of this IREE, the layers and the recipes that --ops selects among."""
+    selected = select(lacking=lacking_spellings(find_iree(iree)))
+    ops = selected.ops
+    layers = {kind.name: str(kind.__doc__).partition("\n")[0] for kind in selected.layers}
     if json:
         options.print_json(
             {op.name: {"family": op.family, "operands": op.operands} for op in ops}
+            | {x: {"family": "layer", "operands": "", "about": layers[x]} for x in layers}
             | {x: {"family": "recipe", "operands": "", "about": RECIPES[x]} for x in RECIPES}
         )
         return
     terminal.print_table(
         ["op", "family", "operands"], [[x.name, x.family, x.operands] for x in ops]
     )
+    terminal.OUT.print()
+    terminal.print_table(["layer", "what it is"], list(layers.items()))
     terminal.OUT.print()
     terminal.print_table(["recipe", "what it draws"], list(RECIPES.items()))
 

@@ -111,7 +111,7 @@ def requantize(sketch: Sketch, value: int) -> int | None:
     possible = sketch.type(value).dtype.bits == 32 and {DType.I8, DType.F32} <= {
         *sketch.menu.dtypes
     }
-    return quantized.quantize(sketch, value) if possible else None
+    return quantized.quantize(sketch, value) if possible and sketch.is_exact(value) else None
 
 
 def reduce(sketch: Sketch, value: int) -> int | None:

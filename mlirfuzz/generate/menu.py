@@ -6,8 +6,10 @@ from fnmatch import fnmatchcase
 
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.problems import Problem
+from mlirfuzz.program.composite import FLOATS, CompositeOp
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import NAMED_OPS, NamedOp
+from mlirfuzz.program.registry import COMPOSITES
 
 OPERAND_TYPES = tuple(map(DType, ["i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"]))
 STORAGE_TYPES = tuple(map(DType, ["i4", "f8E4M3FN", "f8E5M2", "f8E4M3FNUZ", "f8E5M2FNUZ"]))
@@ -18,8 +20,17 @@ RECIPES = {
     "backward_weights": "the gradient of a convolution for its filter",
     "backward_data": "the gradient of a convolution for its input",
     "int8_pipeline": "a batched int8 matmul with zero points, scales, bias and requantization",
+    "large_aligned": "a matmul, convolution or reduction of a real model's size, in whole tiles",
+    "transformer_block": "norms, self-attention and an MLP, with residuals",
+    "convolution_block": "convolutions, norms, activations and pooling, with a residual",
 }
-"""What `--ops` can select besides the named ops."""
+"""What `--ops` can select besides the named ops and the composites."""
+# The types of which a recipe needs one.
+_RECIPE_TYPES = {
+    "int8_pipeline": {DType.I8},
+    "transformer_block": FLOATS - {DType.F64},
+    "convolution_block": FLOATS,
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class Menu:
     ops: tuple[NamedOp, ...]
     recipes: tuple[str, ...]
     dtypes: tuple[DType, ...]
+    layers: tuple[type[CompositeOp], ...] = ()
     problems: tuple[Problem, ...] = ()
     templates: tuple[tuple[str, str], ...] = ()
 
@@ -41,14 +53,14 @@ class Menu:
         return [dtype for dtype in allowed if not (integers_only and dtype.is_float)]
 
     def has(self, name: str) -> bool:
-        return name in self.recipes or any(op.name == name for op in self.ops)
+        return name in [*self.recipes, *(x.name for x in self.ops), *(x.name for x in self.layers)]
 
 
 def select(
     ops: Sequence[str] = (), dtypes: Sequence[str] = (), lacking: Container[str] = ()
 ) -> Menu:
     """The menu of op globs and type names; none means all. Leaves out the `lacking` ops."""
-    known = [name for name in [*NAMED_OPS, *RECIPES] if name not in lacking]
+    known = [name for name in [*NAMED_OPS, *RECIPES, *COMPOSITES] if name not in lacking]
     globs = [glob.removeprefix("linalg.") for glob in ops] or ["*"]
     for glob in globs:
         if not any(fnmatchcase(name, glob) for name in known):
@@ -68,9 +80,9 @@ def select(
     rows = tuple(
         NAMED_OPS[x] for x in names if x in NAMED_OPS and typed.operand_types(NAMED_OPS[x])
     )
-    recipes = tuple(
-        x for x in names if x in RECIPES and (x != "int8_pipeline" or DType.I8 in types)
-    )
-    if not rows and not recipes:
-        raise UserError(f"{', '.join(ops)} takes integers only, not {', '.join(types)}")
-    return Menu(rows, recipes, types)
+    recipes = tuple(x for x in names if x in RECIPES and {*types} & _RECIPE_TYPES.get(x, {*types}))
+    layers = tuple(COMPOSITES[x] for x in names if x in COMPOSITES)
+    layers = tuple(kind for kind in layers if kind.source_types.intersection(types))
+    if not rows and not recipes and not layers:
+        raise UserError(f"{', '.join(ops)} does not take {', '.join(types)}; change --dtypes")
+    return Menu(rows, recipes, types, layers)

@@ -1,34 +1,53 @@
 """Drawing a whole program: an anchor, and the ops around it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
+from typing import TypeAlias
 
 from mlirfuzz.generate import consumers, producers
 from mlirfuzz.generate.anchors import add_op, draw_layout, shuffled
 from mlirfuzz.generate.backward import FORWARD_OPS, add_backward_data, add_backward_weights
 from mlirfuzz.generate.geometry import draw_geometry
 from mlirfuzz.generate.given import add_problem
-from mlirfuzz.generate.menu import STORAGE_TYPES, Menu
+from mlirfuzz.generate.large import add_large_aligned
+from mlirfuzz.generate.layers import (
+    add_convolution_block,
+    add_layer,
+    add_transformer_block,
+    apply_layer,
+    draw_kind,
+)
+from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
 from mlirfuzz.generate.quantized import add_int8_pipeline
 from mlirfuzz.generate.sizes import MAX_ELEMENTS, weighted
 from mlirfuzz.generate.sketch import Consumer, Sketch
 from mlirfuzz.generate.types import draw_types
-from mlirfuzz.program.model import Extents, Program
+from mlirfuzz.program.model import Extents, LaterResult, Program
 from mlirfuzz.program.named import NAMED_OPS, Family, NamedOp
 
 # Matmuls and plain convs have the most code generation behind them.
 _FAMILIES = {Family.MATMUL: 4.5, Family.CONV: 3.0, Family.DEPTHWISE: 1.7, Family.POOLING: 0.8}
-_ANCHORS = {
-    "named": 78,
+# How often each kind of anchor is drawn. Over half of all programs keep a conv or a matmul.
+_NAMED, _LAYERS = 78, 80
+_RECIPES = {
     "generic": 11,
     "backward_weights": 4,
     "backward_data": 2,
     "int8_pipeline": 4,
+    "large_aligned": 1.5,
+    "transformer_block": 1.2,
+    "convolution_block": 0.8,
 }
+# The share of layers among the ops that follow an anchor.
+_LAYERS_AFTER_LAYER, _LAYERS_AFTER_OTHERS = 0.6, 0.15
 # How many producers and consumers join the anchor. Most bugs need one or two, and each costs time.
 _STEPS = {0: 25, 1: 42, 2: 21, 3: 7, 4: 3, 6: 2}
 # The share of programs whose inputs and outputs are in another memory order.
 _PERMUTED = 0.05
+
+_Step: TypeAlias = Callable[[Sketch, int], Sequence[int]]
+"""Adds ops that use a tensor and returns their results, or nothing if it cannot."""
 
 
 def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list[Extents]]:
@@ -40,62 +59,87 @@ def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list
     if menu.problems:
         turn, number = divmod(index, len(menu.problems))
         return sketch.draft(add_problem(sketch, menu.problems[number], exact=turn == 0))
-    after = _switch_on(sketch)
-    values = [_add_anchor(sketch)]
+    anchor = _draw_anchor(sketch)
+    after = _switch_on(sketch, _LAYERS_AFTER_LAYER if anchor == "layer" else _LAYERS_AFTER_OTHERS)
+    values = list(_add_anchor(sketch, anchor))
     for _ in range(3 * sketch.steps if after else 0):  # A consumer may not suit the value.
-        type_ = sketch.type(values[-1])
-        if (
-            not sketch.steps
-            or type_.dtype in STORAGE_TYPES
-            or sketch.elements(type_.shape) > 2 * MAX_ELEMENTS
-        ):
+        # Now and then a value has two users.
+        value = values[-2] if len(values) > 1 and sketch.chance(0.12) else values[-1]
+        type_ = sketch.type(value)
+        is_large = sketch.elements(type_.shape) > 2 * MAX_ELEMENTS
+        if not sketch.steps or type_.dtype not in OPERAND_TYPES or is_large:
             break
         sketch.steps -= 1
-        # Now and then a value has two users.
-        branch = len(values) > 1 and sketch.chance(0.12)
-        if (value := rng.choice(after)(sketch, values[-1 - branch])) is None:
+        values += (results := rng.choice(after)(sketch, value))
+        if not results:
             sketch.steps += 1
-        else:
-            values.append(value)
-    used = {operand for node in sketch.nodes for operand in node.operands}
+    used = {x for node in sketch.nodes if not isinstance(node, LaterResult) for x in node.operands}
     return sketch.draft(*(x for x in values if x not in used or sketch.chance(0.08)))
 
 
-def _switch_on(sketch: Sketch) -> list[Consumer]:
-    """Switch on a few kinds of op, so that rare ones meet each other. Returns the consumers."""
+def _switch_on(sketch: Sketch, layer_share: float) -> list[_Step]:
+    """Switch on a few kinds of op, so that rare kinds meet. Returns those after the anchor."""
     rng = sketch.rng
     if sketch.chance(_PERMUTED):
         sketch.steps, sketch.producers = 3, [producers.transpose]
-        return [consumers.transpose]
+        return [partial(_consume, consumers.transpose)]
     sketch.steps = weighted(rng, _STEPS)
     kinds = rng.randint(1, sketch.steps + 1)
     before = sum(sketch.chance(0.35) for _ in range(kinds))
     sketch.producers = [weighted(rng, producers.PRODUCERS) for _ in range(before)]
-    return [weighted(rng, consumers.CONSUMERS) for _ in range(kinds - before)]
+    return [
+        partial(apply_layer, draw_kind(sketch))
+        if sketch.menu.layers and sketch.chance(layer_share)
+        else partial(_consume, weighted(rng, consumers.CONSUMERS))
+        for _ in range(kinds - before)
+    ]
 
 
-def _add_anchor(sketch: Sketch) -> int:
+def _consume(consumer: Consumer, sketch: Sketch, value: int) -> Sequence[int]:
+    result = consumer(sketch, value)
+    return () if result is None else (result,)
+
+
+def _draw_anchor(sketch: Sketch) -> str:
+    menu = sketch.menu
+    weights = {recipe: _RECIPES[recipe] for recipe in menu.recipes}
+    if menu.ops:
+        weights["named"] = _NAMED
+    if menu.layers:
+        weights["layer"] = _LAYERS
+    return weighted(sketch.rng, weights)
+
+
+def _add_anchor(sketch: Sketch, anchor: str) -> Sequence[int]:
     rng, menu = sketch.rng, sketch.menu
-    kinds = {*menu.recipes, "named"} if menu.ops else set(menu.recipes)
-    match weighted(rng, {kind: weight for kind, weight in _ANCHORS.items() if kind in kinds}):
+    match anchor:
         case "named":
             op = draw_layout(rng, _draw_op(rng, menu.ops))
-            return add_op(sketch, op, draw_geometry(sketch, op), draw_types(rng, op, menu))
+            return [add_op(sketch, op, draw_geometry(sketch, op), draw_types(rng, op, menu))]
         case "generic":
             rows = [row for row in NAMED_OPS.values() if menu.operand_types(row)]
             op = shuffled(rng, draw_layout(rng, _draw_op(rng, rows)))
             types = draw_types(rng, op, menu)
-            return add_op(sketch, op, draw_geometry(sketch, op), types, generic=True)
+            return [add_op(sketch, op, draw_geometry(sketch, op), types, generic=True)]
         case "backward_weights":
             op = _draw_op(rng, FORWARD_OPS)
-            return add_backward_weights(
-                sketch, op, draw_geometry(sketch, op), draw_types(rng, op, menu)
-            )
+            geometry = draw_geometry(sketch, op)
+            return [add_backward_weights(sketch, op, geometry, draw_types(rng, op, menu))]
         case "backward_data":
             op = _draw_op(rng, FORWARD_OPS)
             geometry = draw_geometry(sketch, op, dynamic=0)
-            return add_backward_data(sketch, op, geometry, draw_types(rng, op, menu))
-    return add_int8_pipeline(sketch)
+            return [add_backward_data(sketch, op, geometry, draw_types(rng, op, menu))]
+        case "int8_pipeline":
+            return [add_int8_pipeline(sketch)]
+        case "large_aligned":
+            return add_large_aligned(sketch)
+        case "transformer_block":
+            return [add_transformer_block(sketch)]
+        case "convolution_block":
+            return [add_convolution_block(sketch)]
+        case "layer":
+            return add_layer(sketch, draw_kind(sketch))
+    raise AssertionError(f"nothing draws the anchor {anchor}")
 
 
 def _draw_op(rng: Random, ops: Sequence[NamedOp]) -> NamedOp:

@@ -8,12 +8,11 @@ from typing import TypeAlias
 from mlirfuzz.generate import sizes
 from mlirfuzz.generate.data import Style, draw_inputs, is_approximate
 from mlirfuzz.generate.menu import Menu
-from mlirfuzz.generate.types import draw_element_type
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import Expr, loop, name_of, substitute, variable
 from mlirfuzz.program.composite import Drawing, SizeKind
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.edit import normalize
+from mlirfuzz.program.edit import normalize, prune
 from mlirfuzz.program.model import Extents, Input, Program, Shape, Type
 from mlirfuzz.program.scalar import Element, LoopIndex, Scalar
 from mlirfuzz.program.shapes import extents_of
@@ -68,13 +67,10 @@ class Sketch(Drawing):
         return shape
 
     def is_exact(self, value: int) -> bool:
-        return not is_approximate(self.draft(value)[0])
+        return not is_approximate(prune(self.finish(value)))
 
     def allows(self, dtype: DType) -> bool:
         return dtype in self.menu.dtypes
-
-    def element_type(self, *, floats_only: bool = False) -> DType:
-        return draw_element_type(self.rng, self.menu, floats_only=floats_only)
 
     def extent(self, each_run: Sequence[int]) -> Expr:
         """A new dynamic extent, given its size in each run."""

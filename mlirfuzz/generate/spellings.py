@@ -1,8 +1,8 @@
 """The syntax that not every IREE release parses, with a tiny program to probe for each."""
 
-from itertools import count
 from random import Random
 
+from mlirfuzz.generate.layers import add_layer
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.program import model
@@ -38,11 +38,8 @@ def probes() -> dict[str, str]:
 
 
 def _example(kind: type[CompositeOp]) -> Program:
-    for seed in count():
-        sketch = Sketch(Random(seed), select(dtypes=["f32", "i32"]))
-        if results := kind.draw(sketch, kind.draw_source(sketch)):
-            break
-    return sketch.draft(*results)[0]
+    sketch = Sketch(Random(0), select(dtypes=["f32", "i32"]))
+    return sketch.draft(*add_layer(sketch, kind))[0]
 
 
 def unit_op(row: NamedOp, maps: tuple[IndexingMap, ...]) -> Program:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from mlirfuzz.generate.menu import Menu
 from mlirfuzz.generate.sizes import weighted
+from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.named import Family, NamedOp
 from mlirfuzz.program.terms import accumulator_of
@@ -17,6 +18,7 @@ F16, BF16, F32, F64 = DType.F16, DType.BF16, DType.F32, DType.F64
 
 # How often each operand type is drawn, and with it each accumulator.
 _OPERANDS = {I8: 4, I16: 1, I32: 2, I64: 0.5, F16: 2.5, BF16: 1.5, F32: 8, F64: 0.5}
+_SOURCES = {I8: 0.7, I16: 0.3, I32: 2.5, I64: 0.5, F16: 3.5, BF16: 1, F32: 10, F64: 0.3}
 _ACCUMULATORS: dict[DType, dict[DType, float]] = {
     I8: {I32: 14, I8: 1.5, I16: 1, I64: 0.5, F32: 0.5},
     I16: {I32: 6, I16: 3, I64: 0.5, I8: 0.5},
@@ -40,11 +42,10 @@ def draw_types(rng: Random, op: NamedOp, menu: Menu) -> Types:
     return left, right if _converts(right, accumulator) else left, accumulator
 
 
-def draw_element_type(rng: Random, menu: Menu, *, floats_only: bool) -> DType:
-    """The type of a layer's source. It is a float only if the user has selected one."""
-    selected = {x: weight for x, weight in _OPERANDS.items() if x in menu.dtypes}
-    floats = {x: weight for x, weight in selected.items() if x.is_float}
-    return weighted(rng, floats if floats_only and floats else selected)
+def draw_source_type(rng: Random, menu: Menu, kind: type[CompositeOp]) -> DType:
+    """The element type of a layer's source. Layers meet floats more often than matmuls do."""
+    allowed = kind.source_types.intersection(menu.dtypes)
+    return weighted(rng, {x: weight for x, weight in _SOURCES.items() if x in allowed})
 
 
 def _converts(operand: DType, accumulator: DType) -> bool:

@@ -18,6 +18,8 @@ from mlirfuzz.program.scalar import Scalar
 
 SizeKind: TypeAlias = Literal["batch", "kernel", "spatial", "wide", "deep"]
 """The distributions of sizes, from the smallest to the largest. See `generate/sizes.py`."""
+FLOATS = frozenset({DType.F16, DType.BF16, DType.F32, DType.F64})
+INTEGERS = frozenset({DType.I8, DType.I16, DType.I32, DType.I64})
 Variant: TypeAlias = tuple["CompositeOp", Sequence[int]]
 """An op, with the operand nodes that it takes."""
 
@@ -41,6 +43,8 @@ class CompositeOp(Adjustable, ABC):
     """What `--ops` and reports call it, and the name of its macro in the templates."""
     weight: ClassVar[float] = 1
     """How often it is drawn, relative to the other composites."""
+    source_types: ClassVar[frozenset[DType]] = FLOATS | INTEGERS
+    """The element types of the sources that it is drawn on."""
     needs_exact_source: ClassVar[bool] = False
     """Whether a rounding error in its source can change its result altogether, as in a sort."""
 
@@ -61,9 +65,9 @@ class CompositeOp(Adjustable, ABC):
         """
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
         """A typical source, for a program that starts with this op."""
-        return sketch.operand(sketch.rows(), sketch.element_type(floats_only=True))
+        return sketch.operand(sketch.rows(), dtype)
 
     def simpler(self, operands: Sequence[int]) -> Iterator[Variant]:
         """Simpler ops for the shrinker to try."""
@@ -177,7 +181,3 @@ class Drawing(Builder, ABC):
     @abstractmethod
     def allows(self, dtype: DType) -> bool:
         """Whether the user has selected this type."""
-
-    @abstractmethod
-    def element_type(self, *, floats_only: bool = False) -> DType:
-        """One of the types that the user has selected."""

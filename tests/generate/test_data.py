@@ -5,20 +5,23 @@ import numpy as np
 import pytest
 
 from mlirfuzz.cases.case import draw_case
+from mlirfuzz.generate.data import is_approximate
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.oracle.compare import compare
 from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.oracle.expected import is_conclusive
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.edit import extent_names
+from mlirfuzz.program.registry import COMPOSITES
 from mlirfuzz.program.scalar import cast
-from tests.programs import case, matmul
+from tests.programs import CONVS_AND_MATMULS, case, matmul
 
 
 @pytest.fixture(scope="module")
 def cases():
-    return [draw_case(Random(n), *draw_program(Random(n), select())) for n in range(250)]
+    return [draw_case(Random(n), *draw_program(Random(n), CONVS_AND_MATMULS)) for n in range(250)]
 
 
 def test_results_are_exact(cases):
@@ -26,6 +29,14 @@ def test_results_are_exact(cases):
         all(x.radius is None for x in run.expected()) for drawn in cases for run in drawn.input_sets
     ]
     assert np.mean(exact) > 0.995
+
+
+def test_layers_are_exact_without_approximate_functions_and_conclusive_with_them():
+    layers = select([*COMPOSITES, "*_block"])
+    drawn = [draw_case(Random(n), *draw_program(Random(n), layers)) for n in range(60)]
+    exact = [run for x in drawn if not is_approximate(x.program) for run in x.input_sets]
+    assert np.mean([all(x.radius is None for x in run.expected()) for run in exact]) > 0.97
+    assert np.mean([is_conclusive(run.expected()) for x in drawn for run in x.input_sets]) > 0.99
 
 
 def test_results_are_seldom_mostly_zero_or_not_finite(cases):

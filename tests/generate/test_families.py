@@ -69,7 +69,7 @@ def test_a_race_among_threads_is_caught_in_a_batch_and_reported_as_flaky(
     plain = [n for n, text in enumerate(mix[1]) if "linalg.matmul" in text and "?" not in text]
     cases = [supply_case(Random(n), mix[0], n, iree) for n in plain[:3]]
     with Checker(find_iree(str(planted(runtime=race))), find_target("llvm-cpu")) as buggy:
-        assert buggy.check(cases, ())[0].verdict.is_wrong_result
+        assert buggy.check(cases, ()).outcomes[cases[0]].verdict.is_wrong_result
         outcome = buggy.confirm(cases[0], (), seen_failing=True)
     assert (outcome.verdict, outcome.device[0]) == (Verdict.FLAKY, "--device=local-task")
     assert outcome.rate == pytest.approx(1 / 3, abs=0.03)

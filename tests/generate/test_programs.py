@@ -8,14 +8,16 @@ from mlirfuzz.generate.menu import OPERAND_TYPES, STORAGE_TYPES, select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program import model
 from mlirfuzz.program.named import NAMED_OPS
+from mlirfuzz.program.registry import COMPOSITES
 from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import is_valid, program_demands
+from mlirfuzz.program.traits import traits
 from mlirfuzz.toolchain.probe import lacking_spellings
 
 
 @pytest.fixture(scope="module")
 def drawn():
-    return [draw_program(Random(seed), select()) for seed in range(2000)]
+    return [draw_program(Random(seed), select()) for seed in range(3000)]
 
 
 def test_every_program_verifies_and_is_in_bounds_at_every_size(drawn, iree):
@@ -28,6 +30,7 @@ def test_every_program_verifies_and_is_in_bounds_at_every_size(drawn, iree):
 def test_every_op_and_operand_type_is_drawn(drawn):
     assert {name for program, _ in drawn for name in program.op_names} >= {
         *NAMED_OPS,
+        *COMPOSITES,
         *["generic", "transpose", "broadcast", "pad", "slice", "insert", "concat", "reshape"],
         *["pack", "unpack"],
     }
@@ -35,6 +38,14 @@ def test_every_op_and_operand_type_is_drawn(drawn):
         *OPERAND_TYPES,
         *STORAGE_TYPES,
     }
+
+
+def test_over_half_of_the_programs_have_a_conv_or_a_matmul(drawn):
+    def has_one(program):
+        found = traits(program)
+        return found & {"contraction", "conv", "depthwise"} and "attention" not in found
+
+    assert sum(bool(has_one(program)) for program, _ in drawn) > 0.5 * len(drawn)
 
 
 def test_unused_rows_and_uneven_pads_occur(drawn):
@@ -49,7 +60,7 @@ def test_unused_rows_and_uneven_pads_occur(drawn):
 
 def test_a_dynamic_program_runs_at_several_sizes(drawn):
     dynamic = [runs for _, runs in drawn if runs[0]]
-    assert sum(runs[0] != runs[1] for runs in dynamic) > 0.8 * len(dynamic) > 50
+    assert sum(runs.count(runs[0]) < len(runs) for runs in dynamic) > 0.8 * len(dynamic) > 50
 
 
 def test_a_seed_fixes_the_program():
@@ -67,7 +78,7 @@ def test_ops_and_dtypes_select():
 
 @pytest.mark.parametrize(
     ("ops", "dtypes", "cause"),
-    [(["convolution"], [], "convolution"), ([], ["f33"], "f33"), (["*_q"], ["f32"], "integers")],
+    [(["convolve"], [], "convolve"), ([], ["f33"], "f33"), (["*_q"], ["f32"], "does not take f32")],
 )
 def test_a_selection_of_nothing_is_refused(ops, dtypes, cause):
     with pytest.raises(UserError, match=cause):

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 from mlirfuzz.generate.data import Style, draw_inputs
-from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.oracle import structured
 from mlirfuzz.oracle.bounded import exactly
@@ -26,6 +25,7 @@ from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Type
 from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, LoopIndex, arith
+from tests.programs import CONVS_AND_MATMULS
 
 I32, F16, F32, INDEX = DType.I32, DType.F16, DType.F32, DType.INDEX
 NAIVE = {
@@ -69,7 +69,7 @@ def test_named_ops_agree_with_plain_loops(row):
 @pytest.mark.parametrize("seed", range(25))
 def test_neither_blas_nor_working_in_parts_changes_a_reference(seed, monkeypatch):
     rng = Random(seed)
-    program, runs = draw_program(rng, select())
+    program, runs = draw_program(rng, CONVS_AND_MATMULS)
     inputs, expected = draw_inputs(rng, program, runs[0], Style.DENSE)
     assert compare(expected, [x.value for x in evaluate(program, inputs, blas=False)]) is None
     monkeypatch.setattr(structured, "_PART_ELEMENTS", 4096)

@@ -2,7 +2,7 @@
 
 import pickle
 from dataclasses import fields
-from itertools import chain, islice
+from itertools import chain
 from random import Random
 from typing import get_args
 
@@ -10,6 +10,7 @@ import pytest
 from iree.compiler import ir
 
 from mlirfuzz.generate.data import Style, draw_inputs
+from mlirfuzz.generate.layers import add_layer
 from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.generate.sketch import Sketch
@@ -35,14 +36,11 @@ def examples(name):
     """Programs of the composite alone, each with the extents of one run."""
 
     def draw(seed):
-        sketch, kind = Sketch(Random(seed), select()), COMPOSITES[name]
-        if results := kind.draw(sketch, kind.draw_source(sketch)):
-            program, runs = sketch.draft(*results)
-            return program, runs[0]
+        sketch = Sketch(Random(seed), select())
+        program, runs = sketch.draft(*add_layer(sketch, COMPOSITES[name]))
+        return program, runs[0]
 
-    found = list(islice(filter(None, map(draw, range(100))), EXAMPLES))
-    assert len(found) == EXAMPLES, f"{name} seldom suits its own `draw_source`"
-    return found
+    return [draw(seed) for seed in range(EXAMPLES)]
 
 
 def assert_conforms(program, extents):

@@ -18,6 +18,7 @@ from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read import read
 from mlirfuzz.program.render import render
 from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, LoopIndex, arith
+from tests.programs import CONVS_AND_MATMULS
 
 F32, I32 = DType.F32, DType.I32
 
@@ -37,7 +38,8 @@ def assert_round_trip(program, lacking=()):
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(st.integers(0, 2**32))
 def test_generated_programs(seed):
-    assert_round_trip(draw_program(Random(seed), select())[0])
+    """Composites are left to the conformance test, since most read back as their decomposition."""
+    assert_round_trip(draw_program(Random(seed), CONVS_AND_MATMULS)[0])
 
 
 @pytest.mark.parametrize("name", NAMED_OPS)

@@ -6,7 +6,6 @@ from iree.compiler import ir
 
 from mlirfuzz.cases.case import draw_case
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.generate.menu import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.render import render
@@ -18,7 +17,7 @@ from mlirfuzz.reduce.subject import Subject
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.probe import lacking_spellings
 from mlirfuzz.toolchain.releases import find_iree
-from tests.programs import case, conv, doubles, matmul, when
+from tests.programs import CONVS_AND_MATMULS, case, conv, doubles, matmul, when
 
 
 def shrunk_on(build, program, flags=()):
@@ -68,7 +67,7 @@ def test_a_wrong_result_does_not_slide_into_one_that_needs_no_flag(planted):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_every_valid_candidate_is_ir_that_verifies(seed, iree):
-    drawn = draw_case(Random(seed), *draw_program(Random(seed), select()))
+    drawn = draw_case(Random(seed), *draw_program(Random(seed), CONVS_AND_MATMULS))
     subject = Subject.of(drawn.program, drawn.input_sets[0].inputs)
     edits = [edit for shrink_pass in PASSES for edit in shrink_pass(subject)]
     edited = [x.normalized() for edit in edits[:: 1 + len(edits) // 40] if (x := edit(subject))]

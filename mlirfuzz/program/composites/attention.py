@@ -8,7 +8,15 @@ from typing import Self
 
 from mlirfuzz.program.affine import Expr, loop, loop_of
 from mlirfuzz.program.build import Builder, identity_map
-from mlirfuzz.program.composite import CompositeOp, Drawing, Mask, NativeOp, ParsedOp, Variant
+from mlirfuzz.program.composite import (
+    FLOATS,
+    CompositeOp,
+    Drawing,
+    Mask,
+    NativeOp,
+    ParsedOp,
+    Variant,
+)
 from mlirfuzz.program.composites.indexing import Take
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import IndexingMap
@@ -50,6 +58,7 @@ class Attention(NativeOp):
     """
 
     name = "attention"
+    source_types = FLOATS - {DType.F64}
     mlir_name = "iree_linalg_ext.attention"
     weight = 5
     syntaxes = ("properties", "attributes")
@@ -148,8 +157,8 @@ class Attention(NativeOp):
         return {} if self.mask is None else {4: Mask(empty_rows=False)}
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return _draw_query(sketch, sketch.rng.choice([0, 1, 1, 1, 2, 2, 3]))
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return _draw_query(sketch, dtype, sketch.rng.choice([0, 1, 1, 1, 2, 2, 3]))
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
@@ -252,6 +261,7 @@ class ScaledDotProductAttention(CompositeOp):
     """
 
     name = "sdpa"
+    source_types = FLOATS - {DType.F64}
     weight = 4
 
     scale: float
@@ -301,8 +311,8 @@ class ScaledDotProductAttention(CompositeOp):
         return {3: Mask(empty_rows=True)}
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return _draw_query(sketch, sketch.rng.choice([1, 2, 2, 2]))
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return _draw_query(sketch, dtype, sketch.rng.choice([1, 2, 2, 2]))
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
@@ -323,8 +333,7 @@ class ScaledDotProductAttention(CompositeOp):
         return sketch.composite(op, source, *operands)
 
 
-def _draw_query(sketch: Drawing, batch_rank: int) -> int:
-    dtype = sketch.element_type(floats_only=True)
+def _draw_query(sketch: Drawing, dtype: DType, batch_rank: int) -> int:
     # Matrix units take f16 in whole tiles, and a decoding step has one row.
     aligned = sketch.chance(0.4)
     inner = sketch.rng.choice([16, 32, 64, 128]) if aligned else sketch.size("wide", 80)
@@ -335,13 +344,12 @@ def _draw_query(sketch: Drawing, batch_rank: int) -> int:
 
 
 def _suits(sketch: Drawing, query: int) -> bool:
-    shape, dtype = sketch.shape(query), sketch.dtype(query)
-    fits = (
+    shape = sketch.shape(query)
+    return (
         2 <= len(shape) <= 5
         and sketch.elements(shape[:-1]) <= 1024
         and sketch.elements(shape[-1:]) <= 256
     )
-    return fits and dtype.is_float and dtype.bits in (16, 32)
 
 
 def _draw_keys(sketch: Drawing, query: int) -> tuple[Expr, Expr]:

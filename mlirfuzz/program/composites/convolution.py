@@ -8,7 +8,7 @@ from typing import ClassVar
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr
 from mlirfuzz.program.build import Builder, identity_map
-from mlirfuzz.program.composite import CompositeOp, Drawing, Variant
+from mlirfuzz.program.composite import FLOATS, CompositeOp, Drawing, Variant
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Shape
 from mlirfuzz.program.named import NAMED_OPS, NamedOp
@@ -39,6 +39,7 @@ class Linear(CompositeOp):
     """`source @ weights.T + bias`. The bias may be left out."""
 
     name = "linear"
+    source_types = FLOATS
     weight = 2
 
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
@@ -60,7 +61,7 @@ class Linear(CompositeOp):
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         shape, dtype = sketch.shape(source), sketch.dtype(source)
-        if not shape or not dtype.is_float:
+        if not shape:
             return ()
         larger = max(sketch.elements(shape[:-1]), sketch.elements(shape[-1:]))
         most = min(_MOST_ITERATIONS // sketch.elements(shape), _MOST_ELEMENTS // larger)
@@ -77,6 +78,7 @@ class Convolution(CompositeOp):
     """
 
     name = "convolution"
+    source_types = FLOATS
     weight = 4
     least: ClassVar = {"strides": 1, "dilations": 1, "low": 0, "high": 0}
 
@@ -117,8 +119,8 @@ class Convolution(CompositeOp):
         yield self, operands[:2]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.image(sketch.element_type(floats_only=True))
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return sketch.image(dtype)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
@@ -202,6 +204,7 @@ class Pool(CompositeOp):
     """
 
     name = "pool"
+    source_types = FLOATS
     weight = 2
     least: ClassVar = {"kernel": 1, "strides": 1, "dilations": 1, "padding": 0}
 
@@ -227,14 +230,25 @@ class Pool(CompositeOp):
             return [self._windows(build, padded, "max", dtype)]
         wide = accumulator_of(dtype)
         total = self._windows(build, _padded(build, source, self.padding, high, 0), "add", wide)
+        if not any(overhang) and (self.counts_padding or not any(self.padding)):
+            count = Term(build.scalar(prod(self.kernel), wide))
+        else:
+            counts = self._counts(build, source, overhang)
+            count = Term(counts, term(build, total).loops[2:])
+        average = pointwise(
+            build,
+            [term(build, total), count],
+            lambda x, n: cast(function("arith.divf", x, n), dtype),
+        )
+        return [average.node]
+
+    def _counts(self, build: Builder, source: int, overhang: Sequence[int]) -> int:
+        """How many elements each window averages, by its position."""
+        wide = accumulator_of(build.dtype(source))
         ones = build.fill([1, 1, *build.shape(source)[2:]], 1, wide)
         ones = _padded(build, ones, self.padding, self.padding, int(self.counts_padding))
-        ones = _padded(build, ones, [0] * len(high), overhang, 0)
-        counts = build.merge(build.merge(self._windows(build, ones, "add", wide), 0), 0)
-        terms = term(build, total), Term(counts, term(build, total).loops[2:])
-        return [
-            pointwise(build, terms, lambda x, n: cast(function("arith.divf", x, n), dtype)).node
-        ]
+        ones = _padded(build, ones, [0] * len(overhang), overhang, 0)
+        return build.merge(build.merge(self._windows(build, ones, "add", wide), 0), 0)
 
     def _windows(self, build: Builder, source: int, combiner: str, dtype: DType) -> int:
         rank, shape = len(self.kernel), build.shape(source)
@@ -255,8 +269,8 @@ class Pool(CompositeOp):
         yield replace(self, ceil_mode=False), operands
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.image(sketch.element_type(floats_only=True))
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return sketch.image(dtype)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
@@ -274,7 +288,7 @@ class Pool(CompositeOp):
 
 
 def _is_image(sketch: Drawing, source: int) -> bool:
-    return 3 <= len(sketch.shape(source)) <= 5 and sketch.dtype(source).is_float
+    return 3 <= len(sketch.shape(source)) <= 5
 
 
 def _draw_windows(sketch: Drawing, sizes: Shape, *, pool: bool = False) -> list[tuple[int, ...]]:

@@ -91,10 +91,6 @@ class Unary(CompositeOp):
         return [pointwise(build, [term(build, operands[0])], FUNCTIONS[self.kind]).node]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows(), sketch.element_type(floats_only=sketch.chance(0.8)))
-
-    @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         kinds = list(_ON_ANY_TYPE)
         if sketch.dtype(source).is_float:
@@ -131,10 +127,6 @@ class Binary(CompositeOp):
         return arith(self.kind, left, right)
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows(), sketch.element_type())
-
-    @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         special = ["div"] if sketch.dtype(source).is_float else list(_ON_INTEGERS)
         kind = sketch.rng.choice(["add", "add", "sub", "mul", "mul", "max", "min", *special])
@@ -162,10 +154,6 @@ class Compare(CompositeOp):
         return [pointwise(build, terms, lambda x, y: compare(predicate, x, y)).node]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows(), sketch.element_type())
-
-    @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         other, along = _broadcast_operand(sketch, source, sketch.dtype(source))
         return sketch.composite(cls(sketch.rng.choice(list(_PREDICATES)), along), source, other)
@@ -182,10 +170,6 @@ class Where(CompositeOp):
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
         condition, yes, no = Term(operands[0], self.along), *(term(build, x) for x in operands[1:])
         return [pointwise(build, [condition, yes, no], select, yes.loops).node]
-
-    @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows(), sketch.element_type())
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:

@@ -44,8 +44,8 @@ class Take(CompositeOp):
         return [build.structured("generic", nodes, maps, [False] * len(shape), body)]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows()[::-1], sketch.element_type())
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return sketch.operand(sketch.rows()[::-1], dtype)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:

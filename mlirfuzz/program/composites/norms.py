@@ -6,7 +6,7 @@ from math import prod
 from typing import ClassVar
 
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import CompositeOp, Drawing, Variant
+from mlirfuzz.program.composite import FLOATS, CompositeOp, Drawing, Variant
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import (
     Literal,
@@ -32,6 +32,7 @@ class LayerNorm(CompositeOp):
     """Layer norm over the last `axes` axes. The operands are the source, a scale and a bias."""
 
     name = "layer_norm"
+    source_types = FLOATS
     weight = 2
     centres: ClassVar[bool] = True
 
@@ -53,7 +54,7 @@ class LayerNorm(CompositeOp):
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         shape, dtype = sketch.shape(source), sketch.dtype(source)
         axes = 2 if len(shape) > 2 and sketch.chance(0.2) else 1
-        if not shape or not dtype.is_float or min(sketch.sizes(prod(shape[-axes:]))) < 3:
+        if not shape or min(sketch.sizes(prod(shape[-axes:]))) < 3:
             return ()
         count = sketch.rng.choice([0, 1, 2, 2] if cls.centres else [0, 1, 1])
         parameters = [sketch.operand(shape[-axes:], dtype) for _ in range(count)]
@@ -73,6 +74,7 @@ class GroupNorm(CompositeOp):
     """Group norm of a channels-first tensor. The operands are the source, a scale and a bias."""
 
     name = "group_norm"
+    source_types = FLOATS
     least: ClassVar = {"groups": 1}
 
     groups: int
@@ -89,13 +91,13 @@ class GroupNorm(CompositeOp):
         yield self, operands[:1]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.image(sketch.element_type(floats_only=True))
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return sketch.image(dtype)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         shape, dtype = sketch.shape(source), sketch.dtype(source)
-        if len(shape) < 3 or not dtype.is_float or not isinstance(channels := shape[1], int):
+        if len(shape) < 3 or not isinstance(channels := shape[1], int):
             return ()
         groups = sketch.divisor(channels)
         if min(sketch.sizes(prod(shape[1:]))) < 3 * groups:
@@ -114,6 +116,7 @@ class BatchNorm(CompositeOp):
     """
 
     name = "batch_norm"
+    source_types = FLOATS
     weight = 0.7
 
     epsilon: float
@@ -130,13 +133,13 @@ class BatchNorm(CompositeOp):
         return [pointwise(build, terms, body).node]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.image(sketch.element_type(floats_only=True))
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return sketch.image(dtype)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         shape, dtype = sketch.shape(source), sketch.dtype(source)
-        if len(shape) < 2 or not dtype.is_float or not isinstance(channels := shape[1], int):
+        if len(shape) < 2 or not isinstance(channels := shape[1], int):
             return ()
         centre, scale, bias = (sketch.operand([channels], dtype) for _ in range(3))
         variance = sketch.constant([sketch.rng.randint(2, 24) / 8 for _ in range(channels)], dtype)

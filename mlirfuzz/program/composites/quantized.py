@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import CompositeOp, Drawing, Variant
+from mlirfuzz.program.composite import FLOATS, CompositeOp, Drawing, Variant
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import (
     Scalar,
@@ -29,6 +29,7 @@ class BlockQuantizedLinear(CompositeOp):
     """
 
     name = "block_quantized_linear"
+    source_types = FLOATS
     weight = 2
 
     unsigned: bool
@@ -60,10 +61,10 @@ class BlockQuantizedLinear(CompositeOp):
         yield self, operands[:3]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
         inner = sketch.rng.choice([8, 16, 32, 32, 64, 128]) * sketch.size("spatial", 8)
         rows = [sketch.dim("wide", 32)] if sketch.chance(0.8) else []
-        return sketch.operand([*rows, inner], sketch.element_type(floats_only=True))
+        return sketch.operand([*rows, inner], dtype)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
@@ -71,9 +72,9 @@ class BlockQuantizedLinear(CompositeOp):
         inner = shape[-1] if shape and isinstance(shape[-1], int) else 1
         sizes = [size for size in (2, 8, 16, 32, 64, 128) if inner % size == 0]
         stored = [x for x in (DType.I4, DType.I4, DType.I8, DType.F8E4M3FN) if sketch.allows(x)]
-        if not sizes or not stored or not dtype.is_float:
+        if not sizes:
             return ()
-        size, storage = sketch.rng.choice(sizes[-3:]), sketch.rng.choice(stored)
+        size, storage = sketch.rng.choice(sizes[-3:]), sketch.rng.choice(stored or [DType.I8])
         outputs = sketch.size("wide", min((1 << 20) // sketch.elements(shape), (1 << 15) // inner))
         weights = sketch.input([outputs, inner // size, size], storage)
         count = 1 if storage.is_float else sketch.rng.randint(1, 2)

@@ -54,10 +54,6 @@ class Reduce(CompositeOp):
         return [converted(build, reduction(build, [source], kept, "add", widen).node, dtype)]
 
     @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows(), sketch.element_type())
-
-    @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
         if not sketch.shape(source):
             return ()
@@ -98,10 +94,6 @@ class ArgMax(CompositeOp):
         reductions = [axis == self.axis for axis in range(len(shape))]
         first = build.structured("generic", [operands[0], *inits], maps, reductions, best, index)
         return build.results(first, [build.type(inits[1])])
-
-    @classmethod
-    def draw_source(cls, sketch: Drawing) -> int:
-        return sketch.operand(sketch.rows(), sketch.element_type())
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:

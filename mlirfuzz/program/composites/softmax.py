@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import CompositeOp, Drawing, NativeOp, ParsedOp
+from mlirfuzz.program.composite import FLOATS, CompositeOp, Drawing, NativeOp, ParsedOp
 from mlirfuzz.program.scalar import (
     Scalar,
     arith,
@@ -27,6 +27,7 @@ class Softmax(NativeOp):
     """`linalg.softmax` along any axis."""
 
     name = "softmax"
+    source_types = FLOATS
     mlir_name = "linalg.softmax"
     weight = 3
 
@@ -38,7 +39,7 @@ class Softmax(NativeOp):
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
-        if not sketch.shape(source) or not sketch.dtype(source).is_float:
+        if not sketch.shape(source):
             return ()
         op, dtype = cls(sketch.axis(source)), sketch.dtype(source)
         # A long sum in a narrow type is too inexact to judge, and models avoid it too.
@@ -57,6 +58,7 @@ class LogSoftmax(CompositeOp):
     """The logarithm of softmax, computed in at least f32."""
 
     name = "log_softmax"
+    source_types = FLOATS
 
     axis: int
 
@@ -72,7 +74,7 @@ class LogSoftmax(CompositeOp):
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
-        if not sketch.shape(source) or not sketch.dtype(source).is_float:
+        if not sketch.shape(source):
             return ()
         return sketch.composite(cls(sketch.axis(source)), source)
 

@@ -11,7 +11,7 @@ from math import prod
 import numpy as np
 
 from mlirfuzz.program import model, scalar
-from mlirfuzz.program.affine import Expr, name_of, variable
+from mlirfuzz.program.affine import Affine, Expr, name_of, variable
 from mlirfuzz.program.build import Builder, identity_map
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import extent_names, prune, substitute_extents
@@ -73,6 +73,8 @@ class Graph(Builder):
             return self.scalar(value.value, value.dtype)
         if isinstance(value, Gather) and self.type(value.operand).scalar:
             return value.operand
+        if value.dtype is DType.INDEX and isinstance(size := self.size(value), Affine):
+            return self.size_value(size)
         if isinstance(value, Gather) and (indices := self.fixed_indices(value)) is not None:
             source = value.operand
         else:
