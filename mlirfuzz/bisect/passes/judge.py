@@ -5,7 +5,7 @@ of one executable. The other executables stay at their first stage, which is che
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -16,13 +16,13 @@ from mlirfuzz.bisect.passes.stages import Stage, Stages
 from mlirfuzz.bisect.passes.units import EXECUTABLE, MODULE, VARIANT, Unit
 from mlirfuzz.interpret import stream
 from mlirfuzz.interpret.errors import CannotInterpret, InvalidProgram, OverBudget, Violation
-from mlirfuzz.interpret.executables import Device
 from mlirfuzz.interpret.ir import Module
 from mlirfuzz.interpret.kernel.buffers import FILLER
 from mlirfuzz.interpret.kernel.dialects.gpu import THREAD_OPS
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.run import public_functions, run_function
+from mlirfuzz.interpret.stream.executables import Device
 from mlirfuzz.oracle.bounded import Bounded, is_undefined
 from mlirfuzz.oracle.compare import compare, wrong_elements
 from mlirfuzz.oracle.expected import Expected
@@ -65,6 +65,7 @@ class Question:
     expected: Sequence[Expected]
     vscale: int | None = None
     strict_bounds: bool = False
+    parameters: Callable[[str, str], Array] | None = None
 
 
 class StageJudge:
@@ -112,7 +113,9 @@ class StageJudge:
         function = public_functions(module).get(question.function)
         if function is None:
             raise CannotInterpret(f"it has no function @{question.function}")
-        machine = Machine(module, stream.RULES, seconds=seconds, filler=FILLER)
+        machine = Machine(
+            module, stream.RULES, seconds=seconds, filler=FILLER, parameters=question.parameters
+        )
         machine.state[Device] = device
         return _compare(question, run_function(machine, function, question.inputs), device)
 

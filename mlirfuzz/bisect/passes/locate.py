@@ -17,6 +17,7 @@ from mlirfuzz.bisect.search import Answer
 from mlirfuzz.bisect.trial import Trials
 from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.outcome import Failing, Outcome
+from mlirfuzz.cases.parameters import open_parameters
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.program.dtypes import Array
@@ -121,6 +122,7 @@ def question_of(checker: Checker, failing: Failing) -> Question | None:
         input_set.expected(),
         _vscale(checker, failing.flags),
         strict_bounds=outcome.verdict.is_bug and not outcome.verdict.is_wrong_result,
+        parameters=open_parameters(case.parameters, {}, checker.timeout),
     )
 
 
@@ -155,6 +157,8 @@ def _at_boundary(
     good, bad, judgement = boundary.good, boundary.bad, judge(boundary.bad)
     if bad.name == INPUT:
         note = f"the input itself does not give the expected values: {judgement.detail}"
+        if outcome.failed_to_compile:
+            return replace(_at_failure(judge.stages, outcome, optimizer), note=note)
         return PassBisection(outcome, note=note)
     return PassBisection(
         outcome,

@@ -31,6 +31,7 @@ _HEADER = re.compile(r"^// -----// IR Dump (Before|After) (.*) //----- //\n", re
 # Recent releases print `CSEPass: cse{options}`, and older releases `CSE (cse)`.
 _TITLE = re.compile(r"(.*?)( Failed)?(?:: ([\w-]+(?:\{.*\})?)| \(([\w-]*)\))?( Failed)?")
 _END_OF_OP = re.compile(r"^\}\).*\n", re.M)
+_COMPOSITE = re.compile(r"#util\.composite<\w+, \[\n.*?\n\s*\]>", re.S)
 _WARNING = re.compile(r"^(?:[^\s\"%].*?: )?warning: (.*)", re.M)
 
 
@@ -152,7 +153,8 @@ def read_stages(log: str) -> Stages:
 
 
 def _each_dump(log: str) -> Iterator[_Dump]:
-    _, *parts = _HEADER.split(log)
+    one_op_a_line = _COMPOSITE.sub(lambda match: " ".join(match[0].split()), log)
+    _, *parts = _HEADER.split(one_op_a_line)
     for when, header, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         title, end = _TITLE.fullmatch(header), _END_OF_OP.search(body)
         if title and end:

@@ -55,7 +55,9 @@ class Unit:
         """Its name. An initializer has none, and is known by the globals that it sets."""
         if self.op == "util.initializer":
             return " ".join(sorted(_STORED_GLOBAL.findall(self.head)))
-        name = _SYMBOL.search(self.head.partition("\n")[0])
+        # It is a property, on the first line, or in older releases an attribute, on the last.
+        lines = (self.head + self.tail).splitlines()
+        name = _SYMBOL.search(lines[0]) or _SYMBOL.search(lines[-1])
         return name[1] if name else ""
 
     @cached_property

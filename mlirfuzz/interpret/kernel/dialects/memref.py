@@ -23,6 +23,7 @@ from mlirfuzz.interpret.kernel.access import (
 from mlirfuzz.interpret.kernel.buffers import Buffer, Span, storage_bits
 from mlirfuzz.interpret.kernel.lanes import Lanes, Rule, identity, ignore, reads_in_place
 from mlirfuzz.interpret.kernel.values import (
+    Diverged,
     Memref,
     grid,
     number,
@@ -105,18 +106,42 @@ def _alloc(lanes: Lanes, op: Op, *dims: Bounded) -> Memref:
     return allocate(lanes, op, op.type, sizes(op.type.shape, dims))
 
 
+def constant_span(lanes: Lanes, definition: Op, elements: DialectAttribute) -> Span:
+    """The bytes of the dense elements that `definition` holds."""
+    launch, type_ = lanes.launch, elements.type
+    assert type_ is not None
+    if definition not in launch.allocations:
+        values = lift(constant(launch.machine, elements, type_)).value.ravel()
+        bits = storage_bits(type_.dtype)
+        buffer = launch.allocations[definition] = Buffer(-(-values.size * bits // 8))
+        buffer.write(
+            np.arange(values.size) * bits, type_.dtype, values, np.zeros(values.size, bool)
+        )
+    return Span(launch.allocations[definition], 0, launch.allocations[definition].size)
+
+
 def _get_global(lanes: Lanes, op: Op) -> Memref:
-    shape, launch = sizes(op.type.shape, ()), lanes.launch
-    definition = op.lookup(op.attr("name"))
+    shape, definition = sizes(op.type.shape, ()), op.lookup(op.attr("name"))
     if not definition.attr("constant", False):
         return allocate(lanes, definition, op.type, shape)
-    size = -(-prod(shape) * storage_bits(op.type.dtype) // 8)
-    if definition not in launch.allocations:
-        buffer = launch.allocations[definition] = Buffer(size)
-        values = lift(constant(launch.machine, definition.attr("initial_value"), op.type)).value
-        bits = np.arange(values.size) * storage_bits(op.type.dtype)
-        buffer.write(bits, op.type.dtype, values.ravel(), np.zeros(values.size, bool))
-    return view(Span(launch.allocations[definition], 0, size), op.type, shape)
+    return view(constant_span(lanes, definition, definition.attr("initial_value")), op.type, shape)
+
+
+def _atomic(lanes: Lanes, op: Op, memref: Memref, *indices: Bounded) -> Bounded:
+    """Lanes that share an address take turns, and no access here is a race."""
+    places = np.broadcast_to(_element_addresses(memref, indices), lanes.count)
+    if len(np.unique(places)) < lanes.count:
+        order = np.argsort(places, kind="stable")
+        turns = np.empty(lanes.count, np.int64)
+        turns[order] = np.arange(lanes.count) - np.searchsorted(places[order], places[order])
+        raise Diverged(turns)
+    launch = lanes.launch
+    was_parallel, launch.is_parallel = launch.is_parallel, False
+    # Narrow elements are stored by replacing some bits of a word that may still be unwritten.
+    old = exactly(load_at(lanes, op, memref, places).value)
+    store_at(lanes, op, memref, places, *lanes.run(op.regions[0], [old]))
+    launch.is_parallel = was_parallel
+    return old
 
 
 def _to_buffer(lanes: Lanes, op: Op, tensor: Bounded) -> Memref:
@@ -209,6 +234,7 @@ RULES: dict[str, Rule] = {
     "memref.get_global": _get_global,
     "memref.load": _load,
     "memref.store": _store,
+    "memref.generic_atomic_rmw": _atomic,
     "memref.dim": _dim,
     "tensor.dim": _dim,
     "memref.copy": _copy,

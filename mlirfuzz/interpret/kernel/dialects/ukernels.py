@@ -26,10 +26,22 @@ from mlirfuzz.interpret.kernel.values import (
 from mlirfuzz.interpret.types import Kind
 from mlirfuzz.interpret.values import Value
 from mlirfuzz.oracle.bounded import exactly, where, widen
-from mlirfuzz.program.dtypes import Array
+from mlirfuzz.program.dtypes import Array, DType
 
 # From `exported_bits.h` in IREE's runtime.
 _TYPE_MASK = 0xFF
+_MMT4D_TYPES = {
+    0x01: "f32 f32 f32",
+    0x02: "i8 i8 i32",
+    0x03: "f16 f16 f32",
+    0x04: "f16 f16 f16",
+    0x05: "bf16 bf16 f32",
+    0x06: "bf16 bf16 bf16",
+    0x07: "i16 i16 i32",
+    0x08: "i16 i4 i32",
+    0x09: "i16 i8 i32",
+    0x0A: "i8 i4 i32",
+}
 _MMT4D_S16_U4_S32 = 0x08
 _MMT4D_ACCUMULATE = 0x100
 _TRANSPOSE_INNER = 0x100
@@ -37,6 +49,11 @@ _TRANSPOSE_OUTER = 0x200
 
 _Pointer = Memref
 """A memref whose `offset` is that of the call. Its shape and strides mean nothing."""
+
+
+def _typed(pointer: _Pointer, dtype: str) -> _Pointer:
+    """The flags say what the elements are. The caller may hold bf16 as i16, or i4 in bytes."""
+    return replace(pointer, dtype=DType(dtype))
 
 
 def _laid_out(pointer: _Pointer, shape: Sequence[int], strides: Sequence[int]) -> Memref:
@@ -56,6 +73,7 @@ def _mmt4d(
     m: int, n: int, k: int, m0: int, n0: int, k0: int,
     flags: int,
 ) -> None:  # fmt: skip
+    lhs, rhs, out = map(_typed, (lhs, rhs, out), _MMT4D_TYPES[flags & _TYPE_MASK].split())
     left = load_whole(lanes, op, _tiles(lhs, lhs_stride, (m, k, m0, k0)))
     right = load_whole(lanes, op, _tiles(rhs, rhs_stride, (n, k, n0, k0)))
     if flags & _TYPE_MASK == _MMT4D_S16_U4_S32:

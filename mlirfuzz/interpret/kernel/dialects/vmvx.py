@@ -13,8 +13,14 @@ from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.access import load_at, load_whole, store_at, store_whole
 from mlirfuzz.interpret.kernel.buffers import Buffer, Span
 from mlirfuzz.interpret.kernel.dialects.hal import coordinate
-from mlirfuzz.interpret.kernel.dialects.memref import allocate, strided_metadata, view
+from mlirfuzz.interpret.kernel.dialects.memref import (
+    allocate,
+    constant_span,
+    strided_metadata,
+    view,
+)
 from mlirfuzz.interpret.kernel.dialects.scalars import computed
+from mlirfuzz.interpret.kernel.dialects.structured import lane_by_lane
 from mlirfuzz.interpret.kernel.lanes import Id, Lanes, Rule, ignore
 from mlirfuzz.interpret.kernel.values import Memref, broadcast, number, uniform
 from mlirfuzz.interpret.types import Type, parse_type
@@ -105,8 +111,24 @@ def _subspan(lanes: Lanes, op: Op, buffer: Memref, *operands: Bounded) -> Memref
     return replace(buffer, base=buffer.base + 8 * offset.value, shape=(uniform(length),))
 
 
+def _as_buffer(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
+    if op.type.text != BUFFER:
+        return lane_by_lane(lanes, op, *operands)
+    return [replace(operands[0], dtype=DType.I8)]
+
+
 def _binding(lanes: Lanes, op: Op) -> Memref:
     return _bytes_of(lanes.launch.bindings[op.attr("binding")])
+
+
+def _global(lanes: Lanes, op: Op) -> Memref:
+    """A constant buffer, which an initializer beside the kernel has stored."""
+    module = op.lookup(op.attr("global")).parent
+    for initializer in module.children() if module else ():
+        match list(initializer.children()):
+            case [made, stored, _] if stored.attr("global", None) == op.attr("global"):
+                return _bytes_of(constant_span(lanes, made, made.attr("value")))
+    raise UnknownOp("its value is not a constant")
 
 
 def _size(lanes: Lanes, op: Op, buffer: Memref) -> Bounded:
@@ -120,6 +142,8 @@ RULES: dict[str, Rule] = {
     "vmvx.unary": _elementwise,
     "vmvx.binary": _elementwise,
     "vmvx.fill2d": _fill,
+    "builtin.unrealized_conversion_cast": _as_buffer,
+    "util.global.load": _global,
     "util.list.get": lambda lanes, op, bindings, index: bindings[uniform(index)],
     "util.buffer.alloc": lambda lanes, op, size: allocate(lanes, op, _BYTES, (uniform(size),)),
     "util.buffer.dealloc": ignore,
