@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property, partial
-from itertools import cycle, zip_longest
+from itertools import chain, cycle, repeat, zip_longest
 from random import Random
 from typing import Self, TypeAlias
 
@@ -30,6 +30,7 @@ class Judge(StrEnum):
     """Where a case's expected values come from."""
 
     NUMPY = "numpy"
+    INTERPRETER = "interpreter"
     GIVEN = "expected"
     ONNX = "onnx"
     PLAIN_BUILD = "plain-cpu"
@@ -148,13 +149,14 @@ class ReadableCase(ProgramCase):
 class OpaqueCase(Case):
     """IR that no `Program` holds.
 
-    `scalars` marks the arguments that are not tensors. `parses` says whether the installed MLIR
-    accepts the source.
+    `scalars` marks the arguments that are not tensors, and `scalar_results` such results. `parses`
+    says whether the installed MLIR accepts the source.
     """
 
     source: bytes
     scalars: tuple[bool, ...] = ()
     parses: bool = True
+    scalar_results: tuple[bool, ...] = ()
 
     def text(self, lacking: Container[str] = ()) -> bytes:
         return self.source
@@ -163,7 +165,8 @@ class OpaqueCase(Case):
         return _arguments(input_set, self.scalars)
 
     def result_types(self, input_set: InputSet) -> list[Type]:
-        return [Type(x.value.shape, DType.of(x.value)) for x in input_set.expected()]
+        pairs = zip(input_set.expected(), chain(self.scalar_results, repeat(False)), strict=False)
+        return [Type(x.value.shape, DType.of(x.value), scalar) for x, scalar in pairs]
 
     def work(self, input_set: InputSet) -> int:
         return sum(array.size for array in input_set.inputs)

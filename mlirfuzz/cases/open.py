@@ -170,7 +170,10 @@ def _of_its_kind(source: Source, saved_text: bytes | None) -> Case:
     """The case without its inputs. `saved_text` is the IR, if mlirfuzz wrote the file."""
     if source.program is None:
         scalars = tuple(type_.scalar for type_ in source.input_types or ())
-        return OpaqueCase(source.text, scalars, source.parses, function=source.function)
+        scalar_results = tuple(type_.scalar for type_ in source.result_types or ())
+        return OpaqueCase(
+            source.text, scalars, source.parses, scalar_results, function=source.function
+        )
     # Our own text is rendered anew, so that it suits whichever release compiles it.
     generated = GeneratedCase(source.program, function=source.function)
     if saved_text is not None and saved_text == generated.text():
@@ -195,7 +198,7 @@ def _given_expected(
     source: Source, options: CaseOptions, folder: Path | None
 ) -> list[Expected] | None:
     """The results that the user gave, or that the folder holds. Only the folder has radii."""
-    types = source.program.result_types if source.program else None
+    types = source.result_types
     if options.expected:
         values = _arrays("expected value", options.expected, types, _given_array)
         return [Expected(value) for value in values]

@@ -7,9 +7,10 @@ from math import prod
 
 from mlirfuzz.cases.arrays import MOST_INPUT_ELEMENTS
 from mlirfuzz.cases.case import Case, InputSet, Judge, Reference
+from mlirfuzz.cases.interpreted import NoDefinedResult
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.sizes import Shapes
-from mlirfuzz.cases.source import Source, conversion_flags
+from mlirfuzz.cases.source import Source, conversion_flags, open_interpreted
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.realistic import Integers, Recipe, input_sets, typical_inputs
 from mlirfuzz.oracle.compare import compare
@@ -19,7 +20,7 @@ from mlirfuzz.oracle.expected import Expected, covering, is_conclusive, judged_s
 from mlirfuzz.oracle.given import around_given, loosely, with_tolerance
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array
-from mlirfuzz.program.model import Program, Type
+from mlirfuzz.program.model import Type
 from mlirfuzz.program.shapes import extents_of, is_valid
 from mlirfuzz.targets.cpu import LOCAL_DEVICES
 from mlirfuzz.targets.device import Call, Fault
@@ -44,7 +45,7 @@ def with_reference(
 ) -> Case:
     """The case with its input sets and its judge. Inputs that are not given are made up."""
     if inputs is not None and expected is not None:
-        case = _against_given(case, source, inputs, expected)
+        case = _against_given(case, source, inputs, expected, options)
     else:
         case = _against_computed(case, source, inputs, shapes, options)
     if options.atol is not None or options.rtol is not None:
@@ -57,13 +58,39 @@ def with_reference(
     return case
 
 
-def _computed(source: Source, shapes: Shapes | None, inputs: list[Array] | None) -> list[InputSet]:
-    """Input sets with the oracle's reference: for `inputs`, or else for inputs that it makes up."""
-    program = _evaluable(source, shapes)
+def _computed(
+    source: Source, shapes: Shapes | None, inputs: list[Array] | None, options: CaseOptions
+) -> tuple[list[InputSet], Judge]:
+    """Input sets with a reference of our own: for `inputs`, or else for inputs that are made up."""
+    if source.program is None:
+        return [_interpreted(source, shapes, inputs, options)], Judge.INTERPRETER
+    if shapes is None:
+        raise NoReference("no sizes were found that suit its dynamic dims")
+    extents = extents_of(source.program, shapes)
+    if not is_valid(source.program, extents):  # It has an empty tensor, or reads out of bounds.
+        return [_interpreted(source, shapes, inputs, options)], Judge.INTERPRETER
+    require_affordable(source.program, extents)
     if inputs is not None:
-        return [InputSet.of(program, inputs)]
-    made_up = input_sets(program, extents_of(program, shapes or []))
-    return [InputSet.of(program, *pair) for pair in made_up]
+        return [InputSet.of(source.program, inputs)], Judge.NUMPY
+    made_up = input_sets(source.program, extents)
+    return [InputSet.of(source.program, *pair) for pair in made_up], Judge.NUMPY
+
+
+def _interpreted(
+    source: Source, shapes: Shapes | None, inputs: list[Array] | None, options: CaseOptions
+) -> InputSet:
+    if source.problem and not source.problem.op and not source.interpreted:
+        raise NoReference(source.problem)
+    function = source.interpreted or open_interpreted(
+        source.linalg,
+        source.function,
+        options.iree,
+        options.flags,
+        options.timeout,
+        lowered=source.lowered,
+    )
+    function = replace(function, parameters=source.parameters)
+    return function.made_up(shapes) if inputs is None else function.on(inputs)
 
 
 def _against_computed(
@@ -74,9 +101,13 @@ def _against_computed(
     options: CaseOptions,
 ) -> Case:
     """Judged by NumPy, or else by a plain build, or else only compiled."""
+    notes: tuple[str, ...]
     try:
-        found = tuple(_computed(source, shapes, inputs))
-        return replace(case, input_sets=found, notes=(_LOWERED,) if source.lowered else ())
+        found, judge = _computed(source, shapes, inputs, options)
+        notes = (_LOWERED,) if source.lowered else ()
+        return replace(case, input_sets=tuple(found), judge=judge, notes=notes)
+    except NoDefinedResult as reason:
+        return replace(case, judge=Judge.NONE, notes=(f"It is only compiled, since {reason}.",))
     except NoReference as reason:
         first = f"NumPy cannot judge this: {reason}."
     try:
@@ -91,9 +122,13 @@ def _against_computed(
     return replace(case, input_sets=(input_set,), judge=Judge.PLAIN_BUILD, notes=notes)
 
 
-def _against_given(case: Case, source: Source, inputs: list[Array], given: list[Expected]) -> Case:
+def _against_given(
+    case: Case, source: Source, inputs: list[Array], given: list[Expected], options: CaseOptions
+) -> Case:
     """Judged by the user's values, or by those of a case folder, which may come with radii."""
-    ours = cache(lambda: _computed(source, [array.shape for array in inputs], inputs)[0])
+    ours = cache(
+        lambda: _computed(source, [array.shape for array in inputs], inputs, options)[0][0]
+    )
     reference: Reference
     notes: list[str]
     if any(result.radius is not None for result in given):
@@ -150,19 +185,6 @@ def _with_our_radii(
 
 def _adjusted(input_set: InputSet, change: Callable[[Expected], Expected]) -> InputSet:
     return InputSet(input_set.inputs, lambda device: list(map(change, input_set.expected(device))))
-
-
-def _evaluable(source: Source, shapes: Shapes | None) -> Program:
-    """The program, if the oracle can evaluate it at these shapes."""
-    if source.program is None:
-        raise NoReference(source.problem)
-    if shapes is None:
-        raise NoReference("no sizes were found that suit its dynamic dims")
-    extents = extents_of(source.program, shapes)
-    if not is_valid(source.program, extents):
-        raise NoReference("it has an empty tensor, or reads out of bounds")
-    require_affordable(source.program, extents)
-    return source.program
 
 
 def _input_types(source: Source, shapes: Shapes | None) -> list[Type]:

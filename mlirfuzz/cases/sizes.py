@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import prod
 from typing import TypeAlias
 
+from mlirfuzz.cases.interpreted import LIKELY_SIZES
 from mlirfuzz.cases.source import Source
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.extents import choose_extents
@@ -16,8 +17,6 @@ from mlirfuzz.program.shapes import is_valid
 
 Shapes: TypeAlias = list[tuple[int, ...]]
 
-# Sizes to try for dynamic dims: a size that no tile divides, and then those that importers assert.
-_LIKELY_SIZES = (13, 16, 64, 1)
 _MOST_REPAIRS = 12
 
 
@@ -26,6 +25,8 @@ def choose_sizes(source: Source, given: Shapes | None) -> tuple[Source, Shapes |
     types = source.input_types
     if types is None or not any(variables(dim) for type_ in types for dim in type_.shape):
         return source, given if types is None else [type_.sized({}) for type_ in types]
+    if not source.parses:
+        return source, given
     for shapes in [given] if given else _likely_shapes(source, types):
         try:
             static, shapes = _as_assumed(source, types, shapes, 0 if given else _MOST_REPAIRS)
@@ -72,7 +73,7 @@ def _repaired(types: Sequence[Type], shapes: Shapes, broken: BrokenAssumption) -
 
 
 def _likely_shapes(source: Source, types: Sequence[Type]) -> Iterator[Shapes]:
-    for size in _LIKELY_SIZES:
+    for size in LIKELY_SIZES:
         if source.program and (extents := choose_extents(source.program, size)):
             yield [type_.sized(extents) for type_ in source.program.input_types]
         yield [tuple(x if isinstance(x, int) else size for x in type_.shape) for type_ in types]

@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from mlirfuzz.cases.excerpts import choose, excerpts
+from mlirfuzz.cases.interpreted import Interpreted, entry_point
 from mlirfuzz.cases.parameters import ParameterValues
 from mlirfuzz.dispatch.dumps import Dump, is_dump, open_dump
 from mlirfuzz.errors import UserError
 from mlirfuzz.interpret.errors import Stopped
 from mlirfuzz.interpret.parse import parse
+from mlirfuzz.interpret.run import element_types
+from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import Unreadable, read
@@ -20,9 +23,11 @@ from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.flags import Flags, flag_name, override
 from mlirfuzz.toolchain.parser import ParserCrashed, in_parser
 from mlirfuzz.toolchain.releases import Iree, find_iree
+from mlirfuzz.toolchain.reprint import GENERIC, reprint
 
 _SEQUENCE = "call_sequence"
 _INPUT_DIALECTS = re.compile(r"(torch|torch_c|tm_tensor|tosa|stablehlo|vhlo|chlo|ml_program)\.")
+_FOREIGN_OP = re.compile(rb'"%s[\w.]+"\(' % _INPUT_DIALECTS.pattern.encode())
 # These change the types of a function, and with them what it ought to return.
 _RETYPING = re.compile(r"--iree-(input|opt)-(de|pro)mote-[\w-]+(=true|=1)?")
 
@@ -33,6 +38,7 @@ class Source:
 
     Without `input_types` nothing is known of the function, and `problem` says why. `timeout` is
     the time allowed for reading it again. `dtypes` are the element types of all its values.
+    A function that has no `program` is `interpreted`, if the interpreter can call it.
     """
 
     text: bytes
@@ -46,12 +52,70 @@ class Source:
     parses: bool = False
     dtypes: frozenset[DType] = frozenset()
     parameters: ParameterValues | None = None
+    interpreted: Interpreted | None = None
+
+    @property
+    def result_types(self) -> Sequence[Type] | None:
+        known = self.program or self.interpreted
+        return known.result_types if known else None
 
     def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
         return in_parser(partial(read, self.linalg, self.function, shapes), self.timeout)
 
 
 def open_source(
+    text: bytes, function: str | None, iree: Iree | None, flags: Flags, timeout: float
+) -> Source:
+    """Read the text as a program if possible, and else parse it for the interpreter."""
+    source = _read_source(text, function, iree, flags, timeout)
+    if source.program:
+        return source
+    name = source.function if source.parses or source.function != "main" or function else None
+    try:
+        found = open_interpreted(source.linalg, name, iree, flags, timeout, lowered=source.lowered)
+        types, _ = found.input_types, found.result_types
+    except NoReference:
+        return source
+    return replace(
+        source,
+        function=found.function.attr("sym_name"),
+        input_types=types,
+        lowered=found.lowered,
+        dtypes=frozenset(element_types(found.module)),
+        interpreted=found,
+    )
+
+
+def open_interpreted(
+    text: bytes,
+    function: str | None,
+    iree: Iree | None,
+    flags: Flags,
+    timeout: float,
+    *,
+    lowered: bool = False,
+) -> Interpreted:
+    """The IR as it is written, in the syntax of `iree`, or else after IREE's input conversion."""
+
+    def opened(generic: bytes, is_lowered: bool) -> Interpreted:
+        try:
+            module = parse(generic)
+        except Stopped as error:
+            raise NoReference(str(error)) from None
+        return Interpreted(generic, module, entry_point(module, function), timeout, is_lowered)
+
+    needs_lowering = not lowered and any(map(_RETYPING.fullmatch, flags))
+    for each in () if needs_lowering else dict.fromkeys([iree or find_iree(), find_iree()]):
+        if generic := reprint(each, text, timeout, GENERIC):
+            if _FOREIGN_OP.search(generic):
+                break
+            return opened(generic, lowered)
+    for generic in _lowerings(text, iree, flags, timeout, GENERIC):
+        return opened(generic, True)
+    raise NoReference("IREE cannot parse or lower it")
+
+
+def _read_source(
     text: bytes, function: str | None, iree: Iree | None, flags: Flags, timeout: float
 ) -> Source:
     """Read the text or, failing that, what IREE's input conversion makes of it."""
@@ -171,9 +235,11 @@ def _inspect_in_parser(source: Source, function: str | None) -> Source:
         return replace(source, problem=problem)
 
 
-def _lowerings(text: bytes, iree: Iree | None, flags: Flags, timeout: float) -> Iterator[bytes]:
+def _lowerings(
+    text: bytes, iree: Iree | None, flags: Flags, timeout: float, *printing: str
+) -> Iterator[bytes]:
     """By the IREE under test, whose signature is the one that counts, then by the installed one."""
     for each in dict.fromkeys([iree or find_iree(), find_iree()]):
-        stop = override((KEEP_F64,), conversion_flags(flags), ("--compile-to=input",))
+        stop = override((KEEP_F64,), conversion_flags(flags), ("--compile-to=input", *printing))
         if isinstance(linalg := compile_source(each, text, stop, timeout, stack=False), bytes):
             yield linalg

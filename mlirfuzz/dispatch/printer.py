@@ -24,6 +24,16 @@ class Printer:
     def text(self, op: Op) -> str:
         return "\n".join(self.lines(op))
 
+    def module_text(self) -> str:
+        """The whole module, with the resources that it still uses."""
+        text = self.text(self.module.root)
+        used = {name.strip('"') for name in re.findall(r"dense_resource<([^>]*)>", text)}
+        blobs = [f'"{x}": {y}' for x, y in self.module.resources.items() if x in used]
+        if blobs:
+            entries = _BLOB.sub(self._hex_string, ",\n".join(blobs))
+            text += f"\n{{-# dialect_resources: {{builtin: {{\n{entries}\n}}}} #-}}"
+        return text
+
     def lines(self, op: Op) -> Iterator[str]:
         """A subclass may print other ops, or none, in the place of `op`."""
         groups = dict.fromkeys(name.partition("#")[0] for name in op.results)

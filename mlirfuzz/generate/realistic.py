@@ -45,6 +45,8 @@ class Integers(Enum):
     """Bytes take any value but 0, which may be a divisor. Wider types may be indices: 1 to 9."""
     BITS = auto()
     """0 or 1, as a mask is."""
+    DISTINCT = auto()
+    """Each number from 0 up once, as the keys of a sort or the indices of a scatter should be."""
     EIGHTS = auto()
     """Small multiples of 8, as an exact division or shift needs."""
     ZEROS = auto()
@@ -135,6 +137,8 @@ def _integers(
         return np.zeros(shape, np.int64)
     if kind is Integers.BITS or dtype.bits == 1:
         return np.asarray(numbers.integers(0, 1, shape, endpoint=True))
+    if kind is Integers.DISTINCT:
+        return numbers.permutation(prod(shape)).reshape(shape)
     if kind is Integers.EIGHTS:
         return np.asarray(8 * numbers.integers(1, 4, shape, endpoint=True))
     least, most = map(int, dtype.limits) if dtype.bits <= 8 else (1, 9)

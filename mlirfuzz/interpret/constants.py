@@ -30,7 +30,7 @@ from mlirfuzz.oracle.bounded import (
     undefined_where,
     wrap,
 )
-from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.dtypes import Array, DType, pack_bits, unpack_bits
 
 # A resource begins with its alignment.
 _RESOURCE_HEADER_BYTES = 4
@@ -110,9 +110,7 @@ def from_bytes(data: Array, type_: Type, *, packed: bool) -> Bounded:
     """Elements from their bytes, flat. Narrow elements are `packed` from the low bits up."""
     dtype = type_.dtype
     if packed and dtype.bits < 8:
-        bits: Array = np.unpackbits(data, bitorder="little")
-        bits = bits[: bits.size - bits.size % dtype.bits].reshape(-1, dtype.bits)
-        data = np.packbits(bits, axis=1, bitorder="little").reshape(-1)
+        data = unpack_bits(data, dtype.bits)
     elif dtype.bits < 8:
         data = data & np.uint8(2**dtype.bits - 1)
     array = data[: data.size - data.size % dtype.numpy.itemsize].view(dtype.numpy)
@@ -129,8 +127,7 @@ def reinterpret(value: Bounded, source: Type, target: Type) -> Bounded:
     data: Array = stored.value.astype(source.dtype.numpy).view(np.uint8)
     doubt = (stored.low != stored.high) | np.isnan(stored.value)
     if (bits := _stored_bits(source)) < 8:
-        each = np.unpackbits(data, bitorder="little").reshape(-1, 8)[:, :bits]
-        data = np.packbits(each, bitorder="little")
+        data = pack_bits(data, bits)
     result = from_bytes(data, target, packed=_stored_bits(target) < 8)
     if not doubt.any():
         return result

@@ -99,3 +99,16 @@ _NUMPY: dict[DType, Any] = {
     DType.F32: np.float32,
     DType.F64: np.float64,
 }
+
+
+def pack_bits(array: Array, bits: int) -> Array:
+    """The low `bits` of each one-byte element, one after the other from the low bits up."""
+    each = np.unpackbits(array.ravel().view(np.uint8), bitorder="little").reshape(-1, 8)
+    return np.packbits(each[:, :bits], bitorder="little")
+
+
+def unpack_bits(data: Array, bits: int) -> Array:
+    """A byte for each whole element of `bits` that the bytes hold."""
+    every = np.unpackbits(data, bitorder="little")
+    each = every[: every.size - every.size % bits].reshape(-1, bits)
+    return np.packbits(each, axis=1, bitorder="little").reshape(-1)

@@ -9,9 +9,14 @@ from typing import TypeAlias
 
 from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase, ProgramCase
 from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
+from mlirfuzz.cases.parameters import needed_parameters, open_parameters
+from mlirfuzz.cases.source import open_interpreted
 from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.same_failure import same_failure
+from mlirfuzz.oracle.structured import NoReference
+from mlirfuzz.reduce.draft import IrSubject
+from mlirfuzz.reduce.ir_search import IrSearch
 from mlirfuzz.reduce.minimize import minimize
 from mlirfuzz.reduce.program_search import ProgramSearch
 from mlirfuzz.reduce.subject import Subject
@@ -48,8 +53,9 @@ def shrink(
     shrinker = _Shrinker(checker, failing, time.monotonic() + seconds, invariants)
     start = shrinker.with_fewest_flags(replace(failing, case=shrinker.case))
     smaller = shrinker.as_program(start)
-    if not isinstance(smaller, Failing) and failing.outcome.failed_to_compile:
-        smaller = shrinker.as_text(start) or smaller
+    if not isinstance(smaller, Failing) and not isinstance(start.case, GeneratedCase):
+        in_compiler = failing.outcome.failed_to_compile
+        smaller = (shrinker.as_text(start) or smaller) if in_compiler else shrinker.as_ir(start)
     in_time = time.monotonic() < shrinker.deadline
     if isinstance(smaller, Failing):
         best = shrinker.with_fewest_flags(smaller)
@@ -101,7 +107,7 @@ class _Shrinker:
         """Watching the invariants costs compiles, so it waits until one is seen to have broken."""
         case = start.case
         if not isinstance(case, ProgramCase) or not case.input_sets:
-            return "its IR cannot be read as a program, so only a compile failure can be shrunk"
+            return _NOTHING_SMALLER
         search = ProgramSearch(self.checker, self.original, start.flags, self.deadline, self.cache)
         first = Subject.of(case.program, case.input_sets[0].inputs)
         if not (history := search.run(first.normalized())):
@@ -130,10 +136,36 @@ class _Shrinker:
                 history += search.run(history[-1], accepted)
         return _NOTHING_SMALLER
 
+    def as_ir(self, start: Failing) -> Failing | str:
+        """Edit the IR itself, with the interpreter as the judge."""
+        case, iree = start.case, self.checker.iree
+        try:
+            found = open_interpreted(
+                case.text(), case.function, iree, start.flags, self.checker.timeout
+            )
+            if case.parameters:
+                needed = needed_parameters(case.text(), found.seconds)
+                found = replace(
+                    found, parameters=open_parameters(case.parameters, needed, found.seconds)
+                )
+            found.on(case.input_sets[0].inputs)
+        except NoReference as reason:
+            return f"no smaller case could be judged: {reason}"
+        holds_at_start = cache(lambda invariant: invariant(start))
+
+        def failure(candidate: Case) -> Failing | None:
+            failing = self.confirmed(candidate, start.flags)
+            kept = (x(failing) or not holds_at_start(x) for x in self._invariants(start) if failing)
+            return failing if all(kept) else None
+
+        search = IrSearch(iree, case, found, failure, self.deadline)
+        first = IrSubject(found.text, case.function, case.input_sets[0].inputs)
+        if search.failure_of(first) is None:
+            return "the same IR does not fail as the interpreter judges it"
+        return search.run(first) or _NOTHING_SMALLER
+
     def as_text(self, start: Failing) -> Failing | None:
         case = start.case
-        if isinstance(case, GeneratedCase):
-            return None
         parses = not isinstance(case, OpaqueCase) or case.parses
 
         @cache

@@ -5,26 +5,31 @@ from math import prod
 
 import numpy as np
 
-from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.dtypes import Array, DType, pack_bits, unpack_bits
 
 
 def to_bytes(array: Array) -> bytes:
-    """Row-major, with i4 packed two to a byte, the first in the low bits."""
-    if DType.of(array) is not DType.I4:
-        return array.tobytes()
-    nibbles = np.append(array.astype(np.int8).view(np.uint8) & 15, [0] * (array.size % 2))
-    return (nibbles[0::2].astype(np.uint8) | nibbles[1::2].astype(np.uint8) << 4).tobytes()
+    """Row-major, with narrow elements packed from the low bits up."""
+    dtype = DType.of(array)
+    return (pack_bits(array, dtype.bits) if _is_packed(dtype) else array).tobytes()
 
 
 def byte_count(shape: Sequence[int], dtype: DType) -> int:
-    return (prod(shape) + 1) // 2 if dtype is DType.I4 else prod(shape) * dtype.numpy.itemsize
+    return (
+        -(-prod(shape) * dtype.bits // 8)
+        if _is_packed(dtype)
+        else prod(shape) * dtype.numpy.itemsize
+    )
+
+
+def _is_packed(dtype: DType) -> bool:
+    return 1 < dtype.bits < 8
 
 
 def from_bytes(data: bytes, shape: Sequence[int], dtype: DType) -> Array:
-    if dtype is DType.I4:
-        pairs = np.frombuffer(data, np.int8)
-        values = np.stack([pairs << 4 >> 4, pairs >> 4], axis=1).ravel()[: prod(shape)]
-        return values.astype(dtype.numpy).reshape(shape)
+    if _is_packed(dtype):
+        elements = unpack_bits(np.frombuffer(data, np.uint8), dtype.bits)
+        return elements[: prod(shape)].view(dtype.numpy).reshape(shape)
     if dtype is DType.I1:
         return (np.frombuffer(data, np.uint8, prod(shape)) & 1).astype(bool).reshape(shape)
     return np.frombuffer(data, dtype.numpy, prod(shape)).reshape(shape)

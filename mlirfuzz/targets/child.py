@@ -31,6 +31,7 @@ _ELEMENT_TYPES = {
     DType.F8E4M3FNUZ: "FLOAT_8_E4M3_FNUZ",
     DType.F8E5M2: "FLOAT_8_E5M2",
     DType.F8E5M2FNUZ: "FLOAT_8_E5M2_FNUZ",
+    DType.F8E8M0FNU: "FLOAT_8_E8M0_FNU",
     DType.F16: "FLOAT_16",
     DType.BF16: "BFLOAT_16",
     DType.F32: "FLOAT_32",
@@ -124,7 +125,9 @@ def _pack(opened: _Opened, call: Call) -> Any:
         elif isinstance(argument, float):
             packed.push_float(argument)
         else:
-            element = getattr(runtime.HalElementType, _ELEMENT_TYPES[DType.of(argument)], None)
+            element = getattr(
+                runtime.HalElementType, _ELEMENT_TYPES.get(DType.of(argument), ""), None
+            )
             if element is None:
                 raise _Unrepresentable(f"this runtime has no {DType.of(argument)} buffers")
             buffer = opened.buffer(buffers.to_bytes(argument))

@@ -67,12 +67,17 @@ def compile_log(iree: Iree, source: bytes, flags: Flags, timeout: float) -> str:
         return _run(iree, source, override(_ALWAYS, flags), timeout, folder, whole_log=True).log
 
 
+def memory_for(source: bytes) -> int:
+    """The bytes of memory that a tool of the compiler may take for this source."""
+    return process.MEMORY_BYTES + _MEMORY_PER_SOURCE_BYTE * len(source)
+
+
 def _run(
     iree: Iree, source: bytes, flags: Flags, timeout: float, folder: Path, *, whole_log: bool
 ) -> process.Finished:
     (folder / SOURCE_NAME).write_bytes(source)
     command = [str(iree.compiler), str(folder / SOURCE_NAME), *flags, "-o", str(folder / _OUTPUT)]
-    memory = process.MEMORY_BYTES + _MEMORY_PER_SOURCE_BYTE * len(source)
+    memory = memory_for(source)
 
     def attempt() -> process.Finished:
         finished = process.Child(command, memory).finish(timeout, whole_log=whole_log)

@@ -123,11 +123,12 @@ def test_a_file_as_people_save_it_is_the_same_case(saved, reals):
     )
 
 
-def test_what_cannot_be_read_is_judged_by_a_plain_build(saved, planted, mlirfuzz):
+def test_an_unknown_op_leaves_the_judging_to_a_plain_build(saved, planted, mlirfuzz):
     fault = "if '--disable-lsr' in arguments: source = source.replace('olt', 'ogt')"
-    ran = mlirfuzz("check", saved(SORT), "--iree", planted(fault), "--json", "--", "--disable-lsr")
+    text = SORT.replace("  return", "  %size = util.sizeof i32\n  return")
+    ran = mlirfuzz("check", saved(text), "--iree", planted(fault), "--json", "--", "--disable-lsr")
     assert (ran.status, ran.json["verdict"], ran.json["judge"]) == (1, "mismatch", "plain-cpu")
-    assert "iree_linalg_ext.sort" in ran.json["notes"][0] and "weaker" in ran.json["notes"][1]
+    assert "util.sizeof" in ran.json["notes"][0] and "weaker" in ran.json["notes"][1]
 
 
 @pytest.mark.parametrize(("last", "verdict"), [(8, Verdict.PASS), (9, Verdict.MISMATCH)])
@@ -150,8 +151,8 @@ def test_a_function_with_state_starts_afresh_each_time(saved, checker):
     }"""
     case = open_case(saved(text), CaseOptions(inputs=["4xi32=2"])).case
     assert (case.judge, checker.confirm(case, ()).verdict) == (
-        Judge.PLAIN_BUILD,
-        Verdict.INCONCLUSIVE,
+        Judge.INTERPRETER,
+        Verdict.PASS,
     )
 
 
@@ -187,4 +188,4 @@ def test_a_huge_function_is_only_compiled(saved):
 )
 def test_bad_values_are_refused(saved, text, inputs, expected, message):
     with pytest.raises(UserError, match=message):
-        open_case(saved(text), CaseOptions(inputs=inputs, expected=expected))
+        _ = open_case(saved(text), CaseOptions(inputs=inputs, expected=expected)).case

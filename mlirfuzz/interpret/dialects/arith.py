@@ -1,4 +1,4 @@
-"""`arith`, `math` and `index`, on scalars, vectors and tensors."""
+"""`arith`, `math`, `index` and `ub`, on scalars, vectors and tensors."""
 
 import operator
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.machine import Frame, Rule, same_rule
 from mlirfuzz.interpret.types import Kind
-from mlirfuzz.interpret.values import Value, broadcast, lift, require_shape, shape_of
+from mlirfuzz.interpret.values import Value, broadcast, lift, mixed, require_shape, shape_of
 from mlirfuzz.oracle import arithmetic
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import DType
@@ -108,6 +108,10 @@ def _select(frame: Frame, op: Op, condition: Value, yes: Value, no: Value) -> Va
     return choose(frame, condition, yes, no, op.type)
 
 
+def _poison(frame: Frame, op: Op) -> Value:
+    return frame.machine.undefined(mixed(op.type.shape, ()), op.type)
+
+
 def constant_value(frame: Frame, op: Op) -> Value:
     """The rule of any op whose result is its attribute `value`."""
     if (value := op.memo.get(constant)) is None:
@@ -121,4 +125,5 @@ RULES: dict[str, Rule] = {
     **same_rule([*arithmetic.RULES, *DERIVED_OPS, *_INDEX_OPS, "index.cmp"], _elementwise),
     **same_rule(("arith.constant", "index.constant", "index.bool.constant"), constant_value),
     "arith.select": _select,
+    "ub.poison": _poison,
 }
