@@ -36,7 +36,7 @@ def workers_for(
 
 @contextmanager
 def _local(campaign: Campaign, jobs: int | None) -> Iterator[Workers]:
-    count = jobs or cores()
+    count = jobs or min(cores(), campaign.most_workers or cores())
     with local_pool(count) as pool:
         yield Workers(count, lambda job, *arguments: pool.submit(job, campaign, *arguments))
 

@@ -10,7 +10,7 @@ from mlirfuzz.cli import options
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import terminal
 from mlirfuzz.report.cross_check import cross_check_data, print_cross_check
-from mlirfuzz.targets.rocm import EMULATOR, Rocm
+from mlirfuzz.targets.rocm import EMULATOR, Rocm, why_no_gpu
 from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.releases import find_iree
@@ -36,7 +36,8 @@ def compare_command(
         if isinstance(emulated := emulator.devices(flags), CannotRun):
             raise UserError(emulated.reason)
         if hardware.devices(flags) == emulated:
-            raise UserError(f"there is no {target} here to compare the emulator with")
+            reason = why_no_gpu(tools, target)
+            raise UserError(f"there is no GPU to compare the emulator with: {reason}")
         with terminal.ERR.status("Comparing"):
             results = list(cross_check(folder, hardware, emulator, flags))
     if json:

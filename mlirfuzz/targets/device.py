@@ -85,7 +85,8 @@ class Device:
     is the fewest loop iterations a second to expect, where a sound module may well time out.
     With `finite_only` it promises nothing about infinities and NaNs. Past `trusted_work`, a wrong
     result may be its own fault. `environment` is for the process that opens it. `exactness` says
-    which rounding errors its results may have.
+    which rounding errors its results may have. `packages` holds the Python runtime that opens it,
+    where a build folder's tools cannot. No more than `most_workers` should share it.
 
     The methods run in the runner's child process, where a subclass may hook into them.
     """
@@ -104,6 +105,8 @@ class Device:
     trusted_work: float = inf
     environment: Environment = ()
     exactness: Exactness = EXACT
+    packages: Path | None = None
+    most_workers: int | None = None
 
     @property
     def tool_flags(self) -> list[str]:

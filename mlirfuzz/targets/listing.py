@@ -1,18 +1,34 @@
 """The devices that one of IREE's drivers finds on this machine."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
 from mlirfuzz.errors import UserError
+from mlirfuzz.toolchain.diagnostics import crash_title
 from mlirfuzz.toolchain.probe import probe_tool
+from mlirfuzz.toolchain.process import Finished
 from mlirfuzz.toolchain.releases import Iree
 
 
 @cache
+def _dump(iree: Iree, driver: str) -> Finished:
+    return probe_tool([iree.run_module, f"--dump_devices={driver}"])
+
+
 def describe_devices(iree: Iree, driver: str) -> dict[str, str]:
     """What the driver says of each device, by URI. Without the vendor's library there are none."""
-    log = probe_tool([iree.run_module, f"--dump_devices={driver}"]).log
-    return {entry.split()[0]: entry for entry in log.split("# --device=")[1:]}
+    return {entry.split()[0]: entry for entry in _dump(iree, driver).log.split("# --device=")[1:]}
+
+
+def driver_failure(iree: Iree, driver: str) -> str | None:
+    """Why the driver could not list its devices, if it could not."""
+    dump = _dump(iree, driver)
+    if dump.status == 0 or describe_devices(iree, driver):
+        return None
+    # The innermost status has the cause, such as what `dlopen` said.
+    statuses: list[str] = re.findall(r"\b[A-Z_]{5,}; (.*)", dump.log)
+    return statuses[-1].strip() if statuses else crash_title(dump)
 
 
 def choose(uris: Sequence[str], wanted: str | None) -> Sequence[str]:

@@ -1,31 +1,20 @@
 """`gfx1100`, `gfx942` and other AMD chips: on a GPU of that chip, or else on the emulator."""
 
 import re
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from dataclasses import dataclass, replace
 
 from mlirfuzz import amdgpu
-from mlirfuzz.amdgpu import GpuFaultKind, Reordering
+from mlirfuzz.amdgpu import Reordering
 from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.program.dtypes import DType
-from mlirfuzz.targets.buffers import stored_string
-from mlirfuzz.targets.device import (
-    Call,
-    Device,
-    ExplainedResults,
-    Fault,
-    FaultKind,
-    Loaded,
-    Returned,
-)
-from mlirfuzz.targets.listing import describe_devices
-from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target
-from mlirfuzz.toolchain.flags import Flags
-from mlirfuzz.toolchain.probe import configure
+from mlirfuzz.targets.build_runtime import runtime_for_build
+from mlirfuzz.targets.device import Device
+from mlirfuzz.targets.emulated_gpu import Emulator
+from mlirfuzz.targets.listing import describe_devices, driver_failure
+from mlirfuzz.targets.target import KEEP_F64, OTHER_BACK_END, CannotRun, Target, tell_once
+from mlirfuzz.toolchain.flags import Flags, flag_value
+from mlirfuzz.toolchain.probe import configure, respell
 from mlirfuzz.toolchain.releases import Iree
 
 EMULATOR = "emulator"
@@ -33,88 +22,121 @@ EMULATOR = "emulator"
 INEXACT_EMULATOR = "inexact-emulator"
 """The emulator, with the rounding errors of RDNA3's matrix and dot instructions."""
 
-# A wave is taken to loop forever only once it has run long enough to do a call's whole work alone,
-# without optimization and on tiles that are mostly padding.
-_BASE_STEPS = 500_000
-_STEPS_PER_OPERATION = 500
-# Shares of the timeout. The emulator must give up before the runner does, which would blame IREE.
-# It counts CPU time first, so that what it executes does not depend on the machine's load.
-_CPU_SHARE, _WALL_SHARE = 0.25, 0.85
-
-# As long as `__init`, so that nothing in the module moves.
-_INITIALIZER = "__boot"
-
-_FAULTS = {
-    GpuFaultKind.OUT_OF_BOUNDS: (FaultKind.CRASH, "{}"),
-    GpuFaultKind.TRAP: (FaultKind.CRASH, "{}"),
-    GpuFaultKind.STEP_LIMIT: (FaultKind.TIMEOUT, "{}"),
-    GpuFaultKind.UNSUPPORTED: (FaultKind.UNSUPPORTED, "the emulator does not support {}"),
-    GpuFaultKind.TOO_SLOW: (FaultKind.UNSUPPORTED, "{}; a longer --timeout allows more"),
-    GpuFaultKind.INTERNAL: (
-        FaultKind.UNSUPPORTED,
-        "the emulator failed, through no fault of IREE: {}",
-    ),
-}
+_FEATURES_FLAG = "--iree-rocm-target-features"
+# Each process that opens a GPU holds hardware queues and memory there. With too many, the driver
+# takes turns among them, and a sound kernel may time out.
+_WORKERS_PER_GPU = 8
+# What the driver says on a machine without ROCm, where emulation is what the user expects.
+_NO_ROCM = "libamdhip64.so: cannot open shared object file"
 
 
 @dataclass(frozen=True)
 class Rocm(Target):
+    """A name may end in features, as the driver prints them: `gfx942:sramecc+:xnack-`."""
+
     names = ("gfx*",)
     examples = ("gfx1100", "gfx942")
     family = "rocm"
 
     def flags(self, iree: Iree) -> Flags:
-        return ("--iree-hal-target-backends=rocm", f"--iree-rocm-target={self.name}", KEEP_F64)
+        chip, features = _split_features(self.name)
+        flags = ("--iree-hal-target-backends=rocm", f"--iree-rocm-target={chip}", KEEP_F64)
+        return (*flags, f"{_FEATURES_FLAG}={','.join(features)}") if features else flags
 
     def devices(self, iree: Iree, flags: Flags) -> tuple[Device, ...] | CannotRun:
         if not (chip := _chip(iree, flags)):
             return OTHER_BACK_END
-        if gpu := self._gpu(iree, chip):
+        if not _is_for_hip(iree, flags):
+            return CannotRun("mlirfuzz runs only the code objects that IREE's HIP driver loads")
+        if self.device in (EMULATOR, INEXACT_EMULATOR):
+            return self._emulators(iree, chip)
+        if gpu := self._gpu(iree, chip, (flag_value(flags, _FEATURES_FLAG) or "").split(",")):
             return (gpu,)
-        if reason := amdgpu.why_not_emulated(chip):
-            return CannotRun(f"there is no {chip} here, and {reason}")
-        if not iree.packages:
-            return CannotRun(f"there is no {chip} here, and emulation needs IREE's Python runtime")
-        inexact = self.device == INEXACT_EMULATOR
-        exactness = _exactness(chip) if inexact else EXACT
-        # Where two orders give different results, either may be the wrong one.
-        return tuple(
-            Emulator(chip=chip, inexact=inexact, exactness=exactness, reordering=reordering)
-            for reordering in (Reordering.KEEP_OTHER, Reordering.KEEP_USUAL)
-        )
+        emulators = self._emulators(iree, chip)
+        if isinstance(emulators, CannotRun):
+            return CannotRun(f"{why_no_gpu(iree, chip)}, and {emulators.reason}")
+        if (failure := driver_failure(iree, "hip")) and _NO_ROCM not in failure:
+            tell_once(f"Emulating {chip}, because {why_no_gpu(iree, chip)}")
+        return emulators
 
     def hardware_exactness(self, iree: Iree, flags: Flags) -> Exactness:
         return _exactness(_chip(iree, flags) or self.name)
 
-    def _gpu(self, iree: Iree, chip: str) -> Device | None:
-        if self.device in (EMULATOR, INEXACT_EMULATOR):
-            return None
-        gpus = list_gpus(iree)
+    def _gpu(self, iree: Iree, chip: str, features: list[str]) -> Device | None:
+        """The GPU that `--device` names, or else the first that can run such code."""
+        gpus = _list_gpus(iree)
+        for number, (uri, name) in enumerate(gpus.items()):
+            is_named = self.device in (str(number), f"hip://{number}", uri)
+            if _can_run(name, chip, features) and (is_named or self.device is None):
+                exactness = _exactness(chip)
+                return Device(uri, chip=chip, exactness=exactness, most_workers=_WORKERS_PER_GPU)
+            if is_named:
+                wanted = ":".join([chip, *(x[1:] + x[0] for x in features if x)])
+                raise UserError(f"--device {self.device} is a {name}, not a {wanted}")
         if self.device is None:
-            return next((gpu for gpu in gpus if gpu.chip == chip), None)
-        for number, gpu in enumerate(gpus):
-            if self.device in (str(number), f"hip://{number}", gpu.uri):
-                if gpu.chip != chip:
-                    raise UserError(f"--device {self.device} is a {gpu.chip}, not a {chip}")
-                return gpu
-        choices = [*(f"{number} ({gpu.chip})" for number, gpu in enumerate(gpus)), EMULATOR]
+            return None
+        if failure := driver_failure(iree, "hip"):
+            raise UserError(f"--device {self.device} needs the HIP driver, which failed: {failure}")
+        choices = [*(f"{number} ({name})" for number, name in enumerate(gpus.values())), EMULATOR]
         raise UserError(f"there is no --device {self.device}; choose from {', '.join(choices)}")
 
+    def _emulators(self, iree: Iree, chip: str) -> tuple[Device, ...] | CannotRun:
+        if reason := amdgpu.why_not_emulated(chip):
+            return CannotRun(reason)
+        emulator = Emulator(chip=chip, reordering=Reordering.KEEP_OTHER)
+        if not iree.packages:
+            plain_flags = respell(iree, Rocm(chip).flags(iree))
+            packages = runtime_for_build(iree, plain_flags, emulator)
+            if isinstance(packages, CannotRun):
+                return packages
+            emulator = replace(emulator, packages=packages)
+        if self.device == INEXACT_EMULATOR:
+            emulator = replace(emulator, inexact=True, exactness=_exactness(chip))
+        # Where two orders give different results, either may be the wrong one.
+        return emulator, replace(emulator, reordering=Reordering.KEEP_USUAL)
 
-def list_gpus(iree: Iree) -> list[Device]:
-    """The GPUs that IREE's HIP driver finds, in its order."""
-    chips = {
-        uri: re.search(r"gpu-arch-name: (\w+)", description)
+
+def why_no_gpu(iree: Iree, chip: str) -> str:
+    if failure := driver_failure(iree, "hip"):
+        return f"IREE's HIP driver failed to load ({failure})"
+    others = ", ".join(dict.fromkeys(_list_gpus(iree).values()))
+    return f"there is no {chip} here" + (f" (only {others})" if others else "")
+
+
+def _list_gpus(iree: Iree) -> dict[str, str]:
+    """The chip and the features of each GPU that IREE's HIP driver finds, by URI, in its order."""
+    names = {
+        uri: re.search(r"gpu-arch-name: (\S+)", description)
         for uri, description in describe_devices(iree, "hip").items()
     }
-    names = {uri: chip[1] if chip else "unknown chip" for uri, chip in chips.items()}
-    return [Device(uri, chip=name, exactness=_exactness(name)) for uri, name in names.items()]
+    return {uri: name[1] if name else "unknown chip" for uri, name in names.items()}
+
+
+def _split_features(name: str) -> tuple[str, list[str]]:
+    """The chip of a name such as `gfx942:xnack-`, and its features, such as `-xnack`."""
+    chip, *features = name.split(":")
+    if not all(re.fullmatch(r"\w+[+-]", feature) for feature in features):
+        raise UserError(f"each feature in --target {name} must end in + or -, as in gfx942:xnack-")
+    return chip, [feature[-1] + feature[:-1] for feature in features]
+
+
+def _can_run(gpu_name: str, chip: str, features: list[str]) -> bool:
+    """Code that turns a feature on or off does not load on a GPU that has it the other way."""
+    gpu_chip, gpu_features = _split_features(gpu_name)
+    opposites = {{"+": "-", "-": "+"}[x[0]] + x[1:] for x in gpu_features}
+    return gpu_chip == chip and opposites.isdisjoint(features)
 
 
 def _chip(iree: Iree, flags: Flags) -> str | None:
     """Ask the compiler, since flags may name another chip, or a product such as `mi300x`."""
     found = re.search(r'arch = "(gfx\w+)', configure(iree, flags)[1])
     return found[1] if found else None
+
+
+def _is_for_hip(iree: Iree, flags: Flags) -> bool:
+    """Flags may choose the `amdgpu` device, SPIR-V, or a container that the driver cannot open."""
+    container = flag_value(flags, "--iree-rocm-container-type")
+    return '"rocm-hsaco-fb"' in configure(iree, flags)[1] and container in (None, "auto", "hip")
 
 
 def _exactness(chip: str) -> Exactness:
@@ -125,61 +147,3 @@ def _exactness(chip: str) -> Exactness:
     if not re.fullmatch(r"gfx1[12]\d\w", chip):
         return EXACT
     return Exactness(frozenset(dtype for dtype in DType if dtype.is_float and dtype.bits <= 16))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Emulator(Device):
-    """IREE's HIP driver on top of `mlirfuzz.amdgpu`."""
-
-    uri: str = "hip"
-    emulated: bool = True
-    inexact: bool = False
-    # Devices that are equal share a loaded module, and with it the decoded instructions.
-    reordering: Reordering = field(compare=False)
-
-    def open(self, runtime: Any) -> Any:
-        hal_device = super().open(runtime)
-        _allocators.append(hal_device.allocator)
-        return hal_device
-
-    def load(self, runtime: Any, instance: Any, imports: list[Any], binary: bytes) -> Loaded:
-        """Call the module's initializer as an ordinary function, under another name.
-
-        The bindings hold the GIL while they make a context. An initializer that waits for its
-        constants would then wait forever, since the driver's threads need the GIL to reach us.
-        """
-        renamed = binary.replace(stored_string("__init"), stored_string(_INITIALIZER))
-        module, context = super().load(runtime, instance, imports, renamed)
-        if initializer := module.lookup_function(_INITIALIZER):
-            context.invoke(initializer, runtime.VmVariantList(0), runtime.VmVariantList(0))
-        return module, context
-
-    def invoke(self, run: Callable[[], Returned], call: Call, seconds: float) -> Returned:
-        gpu = _emulated_gpu()
-        gpu.chip, gpu.inexact = self.chip, self.inexact
-        # The usual order needs watching only for the explanation, which a case gets when alone.
-        needs_no_watching = call.shared and self.reordering is Reordering.KEEP_USUAL
-        gpu.reordering = Reordering.IGNORE if needs_no_watching else self.reordering
-        gpu.limits = amdgpu.Limits(
-            steps=_BASE_STEPS + _STEPS_PER_OPERATION * call.work,
-            cpu_deadline=time.process_time() + _CPU_SHARE * seconds,
-            deadline=time.monotonic() + _WALL_SHARE * seconds,
-        )
-        # The driver keeps freed buffers for reuse, and they would hold old results, not poison.
-        for allocator in _allocators:
-            allocator.trim()
-        returned = run()
-        hazards = gpu.take_hazards()
-        if fault := gpu.take_fault():
-            kind, message = _FAULTS[fault.kind]
-            log = "\n".join(map(str, [fault, *hazards]))
-            return Fault(kind, message.format(fault.what), log)
-        if hazards and not isinstance(returned, Fault):
-            returned = ExplainedResults(returned)
-            returned.explanation = str(hazards[0])
-        return returned
-
-
-# A process has one HIP library, which serves every emulated device that it opens.
-_emulated_gpu = cache(lambda: amdgpu.EmulatedGpu(chip=""))
-_allocators: list[Any] = []

@@ -62,6 +62,8 @@ class Runner:
     def _attempt(self, module: bytes, device: Device, call: Call) -> Returned:
         for stale in call.trace.iterdir() if call.trace else ():
             stale.unlink()
+        if device.packages:
+            return self.bindings.call(module, device, call)
         release = self.iree.release
         if release and not device.tool:
             if not call.trace or release_order(release) >= _FIRST_TRACING_RELEASE:
@@ -134,7 +136,9 @@ class BindingsRunner:
         if not self.server or not self.server.is_open or worn or libraries != self.libraries:
             self.reset()
             name = f"the runtime of IREE {self.iree.name}"
-            self.server = Server(_CHILD, name, self.iree.packages, _environment(device))
+            self.server = Server(
+                _CHILD, name, device.packages or self.iree.packages, _environment(device)
+            )
             self.libraries = libraries
         return self.server
 

@@ -16,7 +16,7 @@ from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.probe import ProbeFailed, probe_compile
 from mlirfuzz.toolchain.releases import Iree
 
-_ELEMENTS = 8
+PROBE_ELEMENTS = 8
 
 
 @dataclass(frozen=True, order=True)
@@ -88,14 +88,16 @@ def _rejects(iree: Iree, flags: Flags, uses: tuple[Use, ...]) -> bool:
 def _probes(use: Use) -> list[Program]:
     narrow = Element(0, use.dtype)
     if use.arithmetic:
-        return [_elementwise(use.dtype, arith("mul", narrow, narrow))]
+        return [elementwise_probe(use.dtype, arith("mul", narrow, narrow))]
     usual = Element(0, DType.F32 if use.dtype.is_float else DType.I32)
-    return [_elementwise(a.dtype, cast(a, b.dtype)) for a, b in [(narrow, usual), (usual, narrow)]]
+    return [
+        elementwise_probe(a.dtype, cast(a, b.dtype)) for a, b in [(narrow, usual), (usual, narrow)]
+    ]
 
 
-def _elementwise(operand: DType, body: Scalar) -> Program:
+def elementwise_probe(operand: DType, body: Scalar) -> Program:
     build = Builder()
-    operands = build.input([_ELEMENTS], operand), build.empty([_ELEMENTS], body.dtype)
+    operands = build.input([PROBE_ELEMENTS], operand), build.empty([PROBE_ELEMENTS], body.dtype)
     return build.finish(build.structured("generic", operands, [identity_map(1)] * 2, [False], body))
 
 

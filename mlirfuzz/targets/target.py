@@ -1,8 +1,11 @@
 """What every target provides."""
 
+import multiprocessing
 import os
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache
 from typing import ClassVar
 
 from mlirfuzz.oracle.exactness import EXACT, Exactness
@@ -29,6 +32,13 @@ class CannotRun:
     def install(self) -> str | None:
         sudo = "sudo " if os.geteuid() else ""
         return f"{sudo}apt-get install {' '.join(self.packages)}" if self.packages else None
+
+
+@cache
+def tell_once(message: str) -> None:
+    """Tell the user how a target is run. A sweep's workers leave that to their parent."""
+    if multiprocessing.parent_process() is None:
+        print(message, file=sys.stderr)
 
 
 OTHER_BACK_END = CannotRun("it is built for another back end")

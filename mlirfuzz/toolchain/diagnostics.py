@@ -83,6 +83,11 @@ _FATAL = re.compile(
     f"|{_HEAP_CORRUPTION}",
     re.M,
 )
+# What ROCm prints before it aborts. The groups leave out the GPU's number and the addresses.
+_GPU_FAULT = re.compile(
+    r"(Memory access fault by GPU|HW Exception by GPU) node.*[Rr]eason ?: ?([^.\n]*)"
+    r"|aborting with error ?: (HSA_STATUS_\w+): ([^.\n]*)"
+)
 _FRAME = re.compile(
     r"^\s*#?\d+\s+(?:\S+\s+)??0x[0-9a-f]+ +(?P<name>[^(\s].*|\(anonymous .*)$", re.M
 )
@@ -143,6 +148,8 @@ def crash_title(finished: Finished) -> str:
     """What a crashed process said last, or else its signal and the function that it was in."""
     if _NO_MEMORY.search(finished.log):
         return "out of memory"
+    if gpu_fault := _GPU_FAULT.search(finished.log):
+        return ": ".join(filter(None, gpu_fault.groups()))
     if fatal := _FATAL.search(finished.log):
         return fatal[0]
     names = (

@@ -33,6 +33,8 @@ _DIAGNOSTIC, _MOST_DIAGNOSTICS = re.compile(rb": (?:error|note): .{0,2000}"), 10
 # No fault of a program raises these signals. A user, a CI runner or the kernel's OOM killer does.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 _TRIES = 3
+# Not even SIGKILL ends a process that is stuck in a GPU's driver. After this it is left behind.
+_SECONDS_TO_DIE = 10
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE)
 
 _children: set["Child"] = set()
@@ -81,6 +83,7 @@ class Child:
         self, command: Sequence[str | Path], memory: int | None, name: str = "", **options: Any
     ) -> None:
         self.name = name or Path(command[0]).name
+        self._waiter: threading.Thread | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `kill`)
         try:
             self.process = subprocess.Popen(
@@ -113,20 +116,10 @@ class Child:
 
         Raises if the machine ended it, by a kill from outside, a full disk or a `ulimit`.
         """
-        # `Popen.wait` with a timeout polls, and would oversleep a short compile by up to 50 ms.
-        ended, expired = threading.Event(), threading.Event()
-
-        def watch() -> None:
-            if not self.in_time(ended.wait, timeout):
-                expired.set()
-                self.signal()
-
         try:
-            threading.Thread(target=watch, daemon=True).start()
-            status = self.process.wait()
-            finished = Finished(None if expired.is_set() else status, self._read_log(whole_log))
+            status = self.process.returncode if self.in_time(self._wait, timeout) else None
+            finished = Finished(status, self._read_log(whole_log))
         finally:
-            ended.set()
             self.kill()
         finished.raise_if_machine_failed(self.name)
         return finished
@@ -135,8 +128,17 @@ class Child:
         if self in _children:
             self.signal()
             _children.remove(self)
-        self.process.wait()
+        self._wait(_SECONDS_TO_DIE)
         self._log.close()
+
+    def _wait(self, seconds: float) -> bool:
+        """Whether it ends within `seconds`."""
+        # `Popen.wait` with a timeout polls, and would oversleep a short compile by up to 50 ms.
+        if self._waiter is None:
+            self._waiter = threading.Thread(target=self.process.wait, daemon=True)
+            self._waiter.start()
+        self._waiter.join(seconds)
+        return self.process.returncode is not None
 
     def signal(self) -> None:
         with suppress(ProcessLookupError, PermissionError):

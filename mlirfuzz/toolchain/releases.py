@@ -63,6 +63,13 @@ def find_iree(name: str | None = None) -> Iree:
     return _wheels(name, _install(name, folder, ["compiler", "runtime"], []))
 
 
+def downloaded_releases() -> list[Iree]:
+    """The releases that earlier commands have installed into the cache, newest first."""
+    suffix = f"-{sys.implementation.cache_tag}"
+    folders = {x.name.removesuffix(suffix): x for x in cache_folder("releases").glob(f"*{suffix}")}
+    return [_wheels(name, folders[name]) for name in sorted(folders, key=release_order)[::-1]]
+
+
 def release_order(release: str) -> tuple[int, ...]:
     """A sort key. The releases that are named by date came before 2.9.0."""
     numbers = tuple(map(int, re.findall(r"\d+", release.partition("rc")[0])))

@@ -1,5 +1,6 @@
 """The ROCm target, through IREE's HIP driver and the emulator."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,9 @@ from random import Random
 import pytest
 
 from mlirfuzz.amdgpu import why_not_emulated
+from mlirfuzz.amdgpu.stub_library import stub_library
+from mlirfuzz.campaign.campaign import prepare
+from mlirfuzz.campaign.settings import Settings
 from mlirfuzz.cases.case import draw_case
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.outcome import Verdict
@@ -136,6 +140,13 @@ def test_a_fault_of_the_emulator_becomes_the_right_verdict(gfx1100, conv, line, 
     assert gfx1100.confirm(conv, ()).verdict is Verdict.PASS
 
 
+def test_the_race_in_top_k_shows_with_four_rows_and_is_named():
+    with emulating("gfx942") as checker:
+        outcome = checker.confirm(open_case(CORPUS / "bugs" / "gfx942-topk-dynamic").case, ())
+    assert outcome.verdict is Verdict.MISMATCH
+    assert re.search(r"a race between waves on global memory: `.*store.*` and `", outcome.message)
+
+
 def test_a_chip_that_cannot_be_emulated_is_only_compiled(conv):
     with emulating("gfx1150") as checker:
         outcome = checker.confirm(conv, ())
@@ -154,12 +165,82 @@ def test_a_gpu_is_used_only_for_its_own_chip(planted):
         return Checker(build, Rocm(chip, device)).devices(())
 
     assert [(x.uri, x.emulated) for x in devices("gfx1100")] == [(W7900, False)]
+    assert (
+        prepare(
+            Settings(seed=0, targets=("gfx1100",), iree=build.name, flag_sets=("default",))
+        ).most_workers
+        == 8
+    )
     assert devices("gfx942", "0") == devices("gfx942", MI300X) == devices("gfx942")
-    assert isinstance(devices("gfx1101"), CannotRun)
-    with pytest.raises(UserError, match="--device 0 is a gfx942, not a gfx1100"):
+    assert devices("gfx942:sramecc+:xnack-") == devices("gfx942")
+    assert all(x.emulated for name in ("gfx1101", "gfx942:xnack+") for x in devices(name))
+    with pytest.raises(UserError, match=r"--device 0 is a gfx942:.*, not a gfx1100"):
         devices("gfx1100", "0")
-    with pytest.raises(UserError, match=r"choose from 0 \(gfx942\), 1 \(gfx1100\), emulator"):
+    with pytest.raises(UserError, match=r"choose from 0 \(gfx942:.*\), 1 \(gfx1100\), emulator"):
         devices("gfx1100", "7")
+
+
+def test_features_in_the_targets_name_reach_the_compiler(iree, conv):
+    assert "--iree-rocm-target-features=-xnack" in Rocm("gfx942:xnack-").flags(iree)
+    with emulating("gfx942:xnack-") as checker:
+        assert checker.confirm(conv, ()).verdict is Verdict.PASS
+    with pytest.raises(UserError, match="must end in \\+ or -"):
+        Rocm("gfx942:xnack").flags(iree)
+
+
+@pytest.mark.parametrize(
+    "flag", ["--iree-hal-target-device=amdgpu", "--iree-rocm-container-type=hsaco"]
+)
+def test_a_module_for_another_hal_device_is_not_run(gfx1100, flag):
+    assert isinstance(gfx1100.devices((flag,)), CannotRun)
+
+
+def test_a_driver_that_fails_to_load_is_explained(planted, tmp_path, monkeypatch, capsys):
+    library = tmp_path / "libamdhip64.so"
+    library.write_bytes(stub_library({"hipInit": None}))
+    monkeypatch.setenv("IREE_HIP_DYLIB_PATH", f"file:{library}")
+    build = find_iree(str(planted()))
+    flags = Rocm("gfx942").flags(build)
+    with pytest.raises(UserError, match=r"driver, which failed: symbol 'hip.*' not found"):
+        Rocm("gfx942", "0").devices(build, flags)
+    assert Rocm("gfx942").devices(build, flags)[0].emulated
+    assert "Emulating gfx942, because IREE's HIP driver failed to load" in capsys.readouterr().err
+
+
+def test_a_memory_fault_of_a_gpu_is_titled_by_its_message(planted, conv):
+    abort = """
+        echo "Memory access fault by GPU node-2 (Agent handle: 0x55d0) on address 0x7f3a000." \\
+          "Reason: Page not present or supervisor privilege." >&2
+        kill -ABRT $$"""
+    with Checker(find_iree(str(planted(runtime=TWO_GPUS + abort))), Rocm("gfx1100")) as checker:
+        outcome = checker.confirm(conv, ())
+    assert outcome.verdict is Verdict.RUNTIME_CRASH
+    assert outcome.message == "Memory access fault by GPU: Page not present or supervisor privilege"
+
+
+def test_a_build_folder_is_emulated_on_an_installed_runtime(planted, conv, capsys):
+    with emulating("gfx1100", str(planted())) as checker:
+        assert checker.confirm(conv, ()).verdict is Verdict.PASS
+    assert "on the runtime of IREE 3." in capsys.readouterr().err
+
+
+def test_a_build_folder_prefers_its_own_python_runtime(iree, planted, conv, capsys):
+    build = planted()
+    package = build / "runtime" / "bindings" / "python" / "iree"
+    package.parent.mkdir(parents=True)
+    package.symlink_to(iree.packages / "iree")
+    with emulating("gfx1100", str(build)) as checker:
+        assert checker.devices(())[0].packages == package.parent
+        assert checker.confirm(conv, ()).verdict is Verdict.PASS
+    assert "on its own Python runtime" in capsys.readouterr().err
+
+
+def test_an_old_build_finds_a_downloaded_runtime_that_accepts_its_modules(tmp_path, conv):
+    old = find_iree("20241104.1068")
+    for tool in (old.compiler, old.run_module):
+        (tmp_path / tool.name).symlink_to(tool)
+    with emulating("gfx1100", str(tmp_path)) as checker:
+        assert checker.confirm(conv, ()).verdict is Verdict.MISMATCH
 
 
 def test_a_script_looks_for_the_right_gpu_and_otherwise_points_to_the_emulator(planted, repro):
@@ -199,7 +280,7 @@ def test_a_cross_check_shows_where_the_gpu_differs(gfx1100, tmp_path, capsys):
 def test_a_comparison_needs_a_gpu(mlirfuzz):
     ran = mlirfuzz("compare-emulator", CORPUS, "--target", "gfx1100", "--device", EMULATOR)
     assert ran.status == 2
-    assert "there is no gfx1100 here to compare the emulator with" in ran.err
+    assert "there is no GPU to compare the emulator with: " in ran.err
 
 
 def test_a_sweep_says_that_it_was_emulated(mlirfuzz):
