@@ -9,6 +9,7 @@ import msgspec
 
 from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.settings import Settings, Shard
+from mlirfuzz.cases.configs import require_configs
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.supply import open_menu, usual_count
 from mlirfuzz.check.checker import Checker
@@ -16,7 +17,7 @@ from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.targets.setup import Setup
-from mlirfuzz.toolchain.catalog import flag_sets
+from mlirfuzz.toolchain.catalog import DEFAULT, flag_sets
 from mlirfuzz.toolchain.releases import Iree, find_iree
 from mlirfuzz.triage.known import Known
 
@@ -38,6 +39,13 @@ class Campaign:
     @property
     def iree(self) -> Iree:
         return self.plans[0].iree
+
+    @property
+    def most_workers(self) -> int | None:
+        """How many workers may share this machine's devices, if any device sets a limit."""
+        found = (Setup(x.iree, x.target, x.timeout).devices(x.flags) for x in self.plans)
+        devices = (device for each in found if isinstance(each, tuple) for device in each)
+        return min((x.most_workers for x in devices if x.most_workers), default=None)
 
     def plan(self, target: str) -> Plan:
         return next(plan for plan in self.plans if plan.target.name == target)
@@ -87,6 +95,12 @@ def prepare(settings: Settings) -> Campaign:
     if settings.cases and not shard.share(settings.cases):
         raise UserError(f"{settings.cases} cases are too few for {shard.count} shards")
     files, wanted = list(map(Path, settings.flag_set_files)), settings.flag_sets
+    if settings.configs:
+        if len(targets) > 1:
+            raise UserError("--configs takes one target, since a config is drawn for a chip")
+        require_configs(Setup(iree, targets[0], settings.timeout), menu)
+        # Most flag sets choose among pipelines, which a config has done already.
+        wanted = wanted or (DEFAULT,)
     catalogs = [{*flag_sets(target.family, files), "all"} for target in targets]
     plans = []
     skipped: dict[str, str] = {}
@@ -99,7 +113,7 @@ def prepare(settings: Settings) -> Campaign:
         sets, left_out = choose_flag_sets(setup, names, files, settings.flags)
         where = f" on {target.name}" * (len(targets) > 1)
         skipped |= {name + where: reason for name, reason in left_out.items()}
-        draw = settings.seed, menu, sets, bool(names), settings.flags
+        draw = settings.seed, menu, sets, bool(names), settings.flags, settings.configs
         plans.append(Plan(iree, target, settings.timeout, *draw))
         if baseline:
             Setup(baseline, target, settings.timeout).require(settings.flags)

@@ -9,6 +9,7 @@ from random import Random
 from mlirfuzz.campaign.idle_sets import restates_defaults
 from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.cases.case import ProgramCase
+from mlirfuzz.cases.configs import configured_case
 from mlirfuzz.cases.supply import supply_case, supply_program
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
@@ -31,7 +32,10 @@ _TURNS_PER_WEIGHT, _MOST_TURNS = 2, 200
 
 @dataclass(frozen=True)
 class Plan:
-    """`flags` go into every check. With `exhaustive`, every case meets every flag set."""
+    """`flags` go into every check. With `exhaustive`, every case meets every flag set.
+
+    With `configs`, each case carries a lowering config that was drawn for the target.
+    """
 
     iree: Iree
     target: Target
@@ -41,11 +45,14 @@ class Plan:
     flag_sets: tuple[FlagSet, ...]
     exhaustive: bool
     flags: Flags = ()
+    configs: bool = False
 
     def checker(self) -> Checker:
         return kept_checker(self.iree, self.target, self.timeout)
 
     def case(self, index: int) -> ProgramCase:
+        if self.configs:
+            return configured_case(self.checker(), self.flags, self.menu, self.seed, index)
         return supply_case(self._rng(index), self.menu, index, self.iree)
 
     def flags_of(self, flag_set: FlagSet) -> Flags:

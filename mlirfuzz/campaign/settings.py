@@ -38,6 +38,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     flag_sets: tuple[str, ...] = ()
     flag_set_files: tuple[str, ...] = ()
     flags: Flags = ()
+    configs: bool = False
     shard: str = "1/1"
     save_all: bool = False
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mlirfuzz.cases.case import Case, Judge, OpaqueCase, ProgramCase
+from mlirfuzz.cases.configs import has_drawn_config
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.errors import UserError
 from mlirfuzz.oracle.compare import compare
@@ -59,6 +60,10 @@ def compile_outcome(case: Case, failure: Failure) -> Outcome:
     unparsed = isinstance(case, OpaqueCase) and not case.parses
     if failure.cause is Cause.ERROR and not failure.failing_pass and unparsed:
         verdict = Verdict.UNSUPPORTED
+    # The tuner's constraints are a search space, and no promise that every config compiles.
+    if isinstance(case, ProgramCase) and has_drawn_config(case.program):
+        reason = f"the compiler refuses the config, in {failure.failing_pass or 'no known pass'}"
+        return Outcome(Verdict.UNSUPPORTED, reason, log=failure.log)
     return Outcome(
         verdict,
         ": ".join(filter(None, [failure.failing_pass, failure.message])),
@@ -101,7 +106,7 @@ def call_failure(case: Case, number: int, device: Device, returned: Returned) ->
         return None
     return replace(
         failed,
-        message=f"{difference} ({device.remark})" if device.remark else str(difference),
+        message=device.explain(str(difference), returned),
         difference=difference,
         got=tuple(returned),
         judged=judged_share(expected),

@@ -41,6 +41,9 @@ def sweep_command(
         ),
     ] = None,
     templates: Annotated[Path | None, typer.Option(help="Your own Jinja templates of IR.")] = None,
+    configs: Annotated[
+        bool, typer.Option("--configs", help="Draw lowering configs as the tuner does (AMD GPUs).")
+    ] = False,
     flag_sets: Annotated[
         str | None, typer.Option(help="Check every case under each of these, or under 'all'.")
     ] = None,
@@ -82,6 +85,7 @@ def sweep_command(
         dtypes=words(dtypes),
         shapes=shapes,
         templates=templates,
+        configs=configs or None,
         flag_sets=words(flag_sets),
         flag_set_files=flag_set_file,
         flags=options.compiler_flags(context),

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from random import Random
 
 from mlirfuzz.cases.case import Case, GeneratedCase, InputSet
+from mlirfuzz.cases.configs import config_guard
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
@@ -14,7 +15,7 @@ from mlirfuzz.check.same_failure import same_failure
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.realistic import input_sets
 from mlirfuzz.oracle.structured import NoReference
-from mlirfuzz.program.model import Structured
+from mlirfuzz.program.model import Program, Structured
 from mlirfuzz.program.shapes import is_valid
 from mlirfuzz.reduce.passes import PASSES, Pass
 from mlirfuzz.reduce.sizes import keep_later_parts
@@ -46,6 +47,7 @@ class ProgramSearch:
         self.cache = cache
         self.stop: Flags = ()
         self.accept: Callable[[Subject], bool] = lambda _: True
+        self.config_fits: Callable[[Program], bool] | None = None
         self.history: list[Subject] = []
         self.tried: set[object] = set()
 
@@ -60,7 +62,11 @@ class ProgramSearch:
 
         There are none if `start` itself does not fail.
         """
-        self.accept, self.history, self.tried = accept, [], set()
+        # Only the first start is sure to say how its config was drawn.
+        config_fits = self.config_fits or config_guard(self.checker, self.flags, start.program)
+        self.config_fits = config_fits
+        self.accept = lambda subject: config_fits(subject.program) and accept(subject)
+        self.history, self.tried = [], set()
         compiles = not self.original.failed_to_compile
         phases = () if compiles or self.original.verdict is Verdict.TIMEOUT else _PHASES
         for self.stop in [*((f"--compile-to={phase}",) for phase in phases), ()]:
