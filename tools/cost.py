@@ -30,12 +30,15 @@ def main(
     shrink: bool = True,
 ) -> None:
     executed: Counter[bool] = Counter()
+    blamed_on_timing: list[str] = []
     count = block._Summary._count
 
     def counted(summary: Any, checked: Checked) -> None:
         outcome = checked.outcome
         if outcome.verdict.ran_cleanly or outcome.input_set is not None:
             executed[outcome.verdict is not Verdict.UNSUPPORTED] += 1
+        if "a race between" in outcome.message or "a missing wait" in outcome.message:
+            blamed_on_timing.append(f"case {checked.check.case}: {outcome.message}")
         count(summary, checked)
 
     given = {"seconds": duration(time), "seed": seed, "iree": iree, "shrink": shrink}
@@ -48,6 +51,7 @@ def main(
     print(f"flag sets: {len(met)} of {len(offered)}; not met: {', '.join(sorted(offered - met))}")
     share = executed[True] / executed.total()
     print(f"executed: {executed[True]} of the {executed.total()} that compiled, {share:.2%}")
+    print(f"races and missing waits: {len(blamed_on_timing)}", *blamed_on_timing, sep="\n  ")
     total = sum(parts.values())
     shares = (f"{seconds:.0f} s {name} ({seconds / total:.0%})" for name, seconds in parts.items())
     print(f"CPU: {total:.0f} s, of which {', '.join(shares)}")
