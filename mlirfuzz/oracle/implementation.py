@@ -74,7 +74,8 @@ class Implementation:
             return _only(value, bounds)
         end = self._end(bounds)
         # Between one and two units in the last place.
-        ulp = np.where(np.isfinite(value), abs(value) * 2.0 ** (1 - dtype.precision), 0)
+        size = np.maximum(abs(value), dtype.smallest_normal)
+        ulp = np.where(np.isfinite(value), size * 2.0 ** (1 - dtype.precision), 0)
         if dtype.bits < 32:
             # These types are computed in f32 and then rounded, so the bounds of a `math` function
             # are far wider than its errors. Only f32's own subnormals are flushed.
@@ -101,14 +102,16 @@ class Implementation:
             return x
         return Bounded(x.value, x.low - doubt, x.high + doubt)
 
-    def lanes_of_next_sum(self) -> int:
-        """In how many partial sums the next narrow sum is kept, as a vector loop keeps them."""
+    def next_sum(self) -> tuple[int, int]:
+        """In how many partial sums a narrow sum is kept, and the sign of its drift, if any."""
         self._sum_count += 1
-        if self.style is not Style.EXTREME:
-            return 1
-        # Over four implementations, each of two nearby sums is serial while the other is not.
-        is_serial = (self._sum_count >> self.number // 2) % 2 == self.number % 2
-        return 1 if is_serial else 4 << self.number
+        if self.style is Style.EXTREME:
+            # Over four implementations, each of two nearby sums is serial while the other is not.
+            is_serial = (self._sum_count >> self.number // 2) % 2 == self.number % 2
+            return 1 if is_serial else 4 << self.number, 0
+        # The sums drift together in some implementations, and against each other in the rest.
+        alternating = (-1) ** self._sum_count
+        return 1, (0, 1, -1, alternating, -alternating)[self.number]
 
     def _end(self, bounds: Bounded) -> Array:
         if self.style is Style.EXTREME:

@@ -20,6 +20,8 @@ _MOST_TRUNCATING_STEPS = 1 << 12
 # The errors of f32 are so small that overstating them costs nothing, and it covers rewrites such
 # as a reordered recurrence or a split reduction.
 _WIDE_TYPE_NOISE = 8
+# In units of roundoff of the total. With the spread's margin it covers the worst case, 1/2.
+_DRIFT_PER_REPEAT = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class FloatSum:
     @property
     def partial_size(self) -> Array:
         """The root mean square of the partial sums in a random order, times the root of 3."""
-        return np.asarray(np.sqrt(self.total**2 + self.squares / 2))
+        size = np.sqrt(self.total**2 + self.squares / 2)
+        # Subnormals are spaced as widely as the least normal numbers are.
+        return np.where(size > 0, np.maximum(size, 2 * self.dtype.smallest_normal), 0)
 
 
 def rounding_errors(problem: FloatSum, implementation: Implementation) -> Array:
@@ -82,17 +86,21 @@ def _random_errors(problem: FloatSum, random: np.random.Generator) -> Array:
 
 def _simulated_errors(problem: FloatSum, chosen: Array, implementation: Implementation) -> Array:
     """The errors of the elements with these flat indices: in order, in reverse or shuffled."""
-    terms = _terms(problem, chosen)
+    terms, true = _terms(problem, chosen), problem.total.flat[chosen]
+    lanes, drift = implementation.next_sum()
+    # Equal terms all round the same way, and a slightly different term may round the other way.
+    repeats = ((terms[:, 1:] == terms[:, :-1]) & (terms[:, 1:] != 0)).sum(axis=1)
+    errors = drift * _DRIFT_PER_REPEAT * repeats * 2.0**-problem.dtype.precision * true
     if implementation.number == 1:
         terms = terms[:, ::-1]
     elif implementation.number > 1 and implementation.style is not Style.EXTREME:
         terms = terms[:, implementation.random.permutation(terms.shape[1])]
-    true = problem.total.flat[chosen]
     if implementation.style is Style.TRUNCATING and problem.truncates:
-        return _truncation_errors(terms, problem.dtype)
-    lanes = _in_groups(terms.astype(problem.dtype.numpy), implementation.lanes_of_next_sum())
-    partial_sums = np.add.accumulate(lanes, axis=1)[:, -1]
-    return np.asarray(np.add.accumulate(partial_sums, axis=1)[:, -1].astype(np.float64) - true)
+        return np.asarray(errors + _truncation_errors(terms, problem.dtype))
+    groups = _in_groups(terms.astype(problem.dtype.numpy), lanes)
+    partial_sums = np.add.accumulate(groups, axis=1)[:, -1]
+    total = np.add.accumulate(partial_sums, axis=1)[:, -1].astype(np.float64)
+    return np.asarray(errors + total - true)
 
 
 def _terms(problem: FloatSum, chosen: Array) -> Array:

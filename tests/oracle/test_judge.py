@@ -159,3 +159,19 @@ def test_given_values_allow_a_legal_result_far_from_them():
 def test_a_requested_tolerance_replaces_the_radius_and_is_conclusive():
     expected = [with_tolerance(Expected(np.array([0.0, 10]), np.array([9.0, 0])), atol=1, rtol=0.5)]
     assert expected[0].radius.tolist() == [1, 6] and is_conclusive(expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_equal_terms_may_all_round_the_same_way(seed):
+    numbers = np.random.default_rng(seed)
+    program, drawn = narrow_layer("mlp", F16, 2, 160)
+    inputs = [
+        np.full_like(x, numbers.uniform(0.7, 1.4) / (160 if n else 1)) for n, x in enumerate(drawn)
+    ]
+    expected = evaluate(program, inputs)
+    assert is_conclusive(expected)
+    for lanes_by_layer in numbers.choice([1, 1, 2, 8], (20, 6)):
+        x = inputs[0][:1, :1]
+        for weights, lanes in zip(inputs[1:], lanes_by_layer, strict=True):
+            x = add_up(x * weights[:1], lanes)[None]
+        assert compare(expected, [np.broadcast_to(x, drawn[0].shape)]) is None
