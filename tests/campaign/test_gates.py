@@ -48,7 +48,7 @@ def test_a_module_that_fails_while_its_cases_compile_is_a_finding(
     planted, mlirfuzz, repro, condition
 ):
     build = planted(f"if '@group' in source and {condition}: {CRASH}")
-    words = "--dialects=linalg", "--cases=12", "--no-shrink", "--json"
+    words = "--cases=12", "--no-shrink", "--json"
     ran = mlirfuzz(*GENERATED, *words, "--iree", build)
     assert ran.status == 1 and {x["verdict"] for x in ran.json["findings"]} == {"compile-crash"}
     path = ran.json["findings"][0]["path"]
