@@ -134,6 +134,11 @@ def variables(expr: Expr) -> set[str]:
     return found
 
 
+def first_loop(index: Expr) -> int:
+    """The outermost loop that an index depends on, or -1 if it is a constant."""
+    return min((int(name[1:]) for name in variables(index)), default=-1)
+
+
 def is_linear(expr: Expr) -> bool:
     return isinstance(expr, int) or all(isinstance(atom, str) for atom, _ in expr.terms)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from mlirfuzz.reduce import bodies, composites, graph, sizes
+from mlirfuzz.reduce import bodies, composites, graph, natural, sizes
 from mlirfuzz.reduce.subject import Edit, Subject
 
 Pass: TypeAlias = Callable[[Subject], Iterator[Edit]]
@@ -23,5 +23,8 @@ PASSES: list[Pass] = [
     bodies.simplify_bodies,
     bodies.simplify_constants,
     sizes.trim_sizes,
+    natural.prefer_named_ops,
+    natural.drop_unit_dims,
+    natural.straighten_maps,
     composites.decompose,
 ]

@@ -16,6 +16,7 @@ from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.realistic import input_sets
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.model import Program, Structured
+from mlirfuzz.program.scalar import Gather
 from mlirfuzz.program.shapes import is_valid
 from mlirfuzz.reduce.passes import PASSES, Pass
 from mlirfuzz.reduce.sizes import keep_later_parts
@@ -137,8 +138,15 @@ class ProgramSearch:
                     continue
                 self.tried.add(name)
                 natural = subject.odd_windows <= self.best.odd_windows
-                if natural and is_valid(subject.program, subject.extents):
+                valid = natural and is_valid(subject.program, subject.extents)
+                if valid and (self.reads_in_bounds(subject) or not self.reads_in_bounds(self.best)):
                     yield subject, edit
+
+    def reads_in_bounds(self, subject: Subject) -> bool:
+        """A case that does not compile is not run, so nothing else would notice a stray gather."""
+        steps = subject.program.scalar_steps() if self.original.failed_to_compile else ()
+        gathers = any(isinstance(step, Gather) and step.args for step in steps)
+        return not gathers or bool(self.case_of(subject).input_sets)
 
     def failing(self, subjects: Sequence[Subject], *, fresh: bool) -> list[Subject]:
         """The subjects that fail as the original does, each with the inputs on which it does.

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, combinations
 from math import prod
 from typing import TypeAlias
 
 import numpy as np
 
 from mlirfuzz.program import model, scalar
-from mlirfuzz.program.affine import Affine, substitute
+from mlirfuzz.program.affine import Affine, first_loop, substitute
 from mlirfuzz.program.dtypes import PLAIN_DTYPES, Array
 from mlirfuzz.program.edit import inline, normalize
 from mlirfuzz.program.model import Node, Program, Shape
@@ -53,6 +53,8 @@ class Subject:
     def size(self) -> tuple[float, ...]:
         """Ops count for most, then dynamic extents, elements, and the details of each op.
 
+        Of two programs that are otherwise equal, the one that looks more natural is smaller.
+
         Core ops are counted first, and then ops as they are written. So a composite gives way to
         its decomposition only if some of that can go.
         """
@@ -60,7 +62,14 @@ class Subject:
         ops = len(program.op_names), len(self.program.op_names)
         elements = sum(prod(node.type.sized(self.extents)) for node in program.nodes)
         details = sum(map(_details, self.program.all_nodes()))
-        return *ops, len(program.results), len(self.extents), elements, details
+        return (
+            *ops,
+            len(program.results),
+            len(self.extents),
+            elements,
+            details,
+            *_oddness(self.program),
+        )
 
     @cached_property
     def odd_windows(self) -> int:
@@ -102,6 +111,14 @@ def _details(node: Node) -> float:
         case model.Input() | model.Extract() | model.Size():
             total += 1
     return total
+
+
+def _oddness(program: Program) -> tuple[int, int]:
+    """The generic ops, and the pairs of their loops and axes that are out of order."""
+    generics = [x for x in program.nodes if isinstance(x, model.Structured) and x.name == "generic"]
+    orders = [[*map(first_loop, indexing)] for op in generics for indexing in op.maps]
+    orders += [[*map(int, op.reductions)] for op in generics]
+    return len(generics), sum(a > b for order in orders for a, b in combinations(order, 2))
 
 
 def _amounts(holder: model.Adjustable) -> int:
