@@ -8,11 +8,11 @@ import msgspec
 from mlirfuzz.bisect.flags import relevant_sets
 from mlirfuzz.bisect.passes.locate import locate
 from mlirfuzz.bisect.passes.result import PassBisection
-from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.cases.analysis import ANALYSIS_FILE, Analysis
 from mlirfuzz.cases.folder import CaseFiles, case_files
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.toolchain.catalog import FlagSet
 from mlirfuzz.toolchain.flags import override
 from mlirfuzz.toolchain.probe import version_line
 
@@ -84,9 +84,13 @@ def find_cures(
     outcome, case = failing.outcome, failing.case.only(failing.outcome.input_set)
     if outcome.failed_to_compile or outcome.rate or outcome.verdict is Verdict.TIMEOUT:
         return None
-    return frozenset(
-        flag_set.name
-        for flag_set in relevant_sets(checker, case)
-        if (flag_set.weight >= _LEAST_CURE_WEIGHT if among is None else flag_set.name in among)
-        and try_case(checker, case, override(failing.flags, flag_set.flags)).verdict.ran_cleanly
-    )
+
+    def cures(flag_set: FlagSet) -> bool:
+        flags = override(failing.flags, flag_set.flags)
+        usable = not checker.refusal(flags)
+        return usable and checker.check([case], flags).outcomes[case].verdict.ran_cleanly
+
+    sets = relevant_sets(checker, case)
+    if among is None:
+        sets = [x for x in sets if x.weight >= _LEAST_CURE_WEIGHT]
+    return frozenset(x.name for x in sets if (among is None or x.name in among) and cures(x))

@@ -42,7 +42,7 @@ def test_an_invariant_that_the_smallest_case_breaks_is_kept(planted):
         return failing.case.program.result_types[0].shape[0] >= 3
 
     with Checker(find_iree(str(planted(doubles()))), find_target("llvm-cpu")) as checker:
-        drawn = case(matmul(9, 2, 2))
+        drawn = case(matmul(5, 1, 1))
         shrunk = shrink(
             checker, Failing(drawn, (), checker.confirm(drawn, ())), 500, [has_three_rows]
         )
@@ -50,7 +50,7 @@ def test_an_invariant_that_the_smallest_case_breaks_is_kept(planted):
 
 
 def test_when_nothing_shrinks_the_user_is_told_why(mlirfuzz, tmp_path):
-    (tmp_path / "right.mlir").write_text(render(matmul(1, 1, 2)))
-    words = "--input=1x2xf32=1", "--input=2x1xf32=1", "--expected=1x1xf32=5"
+    (tmp_path / "right.mlir").write_text(render(matmul(1, 1, 1)))
+    words = "--input=1x1xf32=1", "--input=1x1xf32=1", "--expected=1x1xf32=5"
     ran = mlirfuzz("shrink", "right.mlir", *words)
     assert ran.status == 1 and "Nothing shrank: " in ran.out
