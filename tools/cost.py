@@ -1,6 +1,7 @@
 """Where a default sweep's CPU time goes, and how much of what compiles is executed.
 
-    python tools/cost.py TARGET --out DIR [--time 5m] [--seed S] [--iree RELEASE] [--no-shrink]
+    python tools/cost.py TARGET --out DIR [--time 5m | --cases N] [--seed S] [--iree RELEASE]
+        [--no-shrink]
 
 `DIR` is an ordinary run folder.
 """
@@ -25,6 +26,7 @@ def main(
     target: str,
     out: Annotated[Path, typer.Option()],
     time: str = "5m",
+    cases: int | None = None,
     seed: int = 1,
     iree: str | None = None,
     shrink: bool = True,
@@ -41,7 +43,8 @@ def main(
             blamed_on_timing.append(f"case {checked.check.case}: {outcome.message}")
         count(summary, checked)
 
-    given = {"seconds": duration(time), "seed": seed, "iree": iree, "shrink": shrink}
+    given: dict[str, Any] = {"seed": seed, "iree": iree, "shrink": shrink}
+    given |= {"cases": cases} if cases else {"seconds": duration(time)}
     with metered() as meter, patch.object(block._Summary, "_count", counted):
         tally = sweep_here(settings_given(targets=[target], **given), out)
         parts = {"compiling": meter.compiling, "running": meter.running, "Python": meter.python}

@@ -1,6 +1,6 @@
 """Deletes barriers and waits at random from compiled kernels, and counts what the emulator catches.
 
-    python tools/hazards.py CHIP [--cases N] [--deletions N] [--seed S]
+    python tools/hazards.py CHIP [--cases N] [--deletions N] [--seed S] [--ops GLOBS]
 
 A deletion was needed if brute force changes the results: every launch is run in all the orders
 that the emulator has and in shuffled ones, whether or not anything is suspected.
@@ -88,9 +88,9 @@ def run_by_brute_force(module: bytes, device: Device, call: Call) -> list[bytes]
         return run(module, device, call)[0]
 
 
-def main(chip: str, cases: int = 40, deletions: int = 3, seed: int = 1) -> None:
+def main(chip: str, cases: int = 40, deletions: int = 3, seed: int = 1, ops: str = "*") -> None:
     iree = find_iree()
-    setup, menu = Setup(iree, Rocm(chip, EMULATOR)), open_menu(iree)
+    setup, menu = Setup(iree, Rocm(chip, EMULATOR)), open_menu(iree, ops.split(","))
     devices = setup.devices(())
     assert isinstance(devices, tuple)
     machine = Machine(chip, 32 if chip.startswith("gfx1") else 64)

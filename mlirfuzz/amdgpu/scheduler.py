@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,10 +26,10 @@ _BLOCKS_PER_CLOCK_READING = 16
 class Limits:
     # More instructions than this in one wave count as an endless loop.
     steps: int = 10_000_000
-    # The `time.process_time()` and the `time.monotonic()` at which the emulator gives up, which is
-    # no fault of the kernel's.
+    # The emulator gives up, which is no fault of the kernel's, at this `time.process_time()`, or
+    # when its caller says that time is up.
     cpu_deadline: float = math.inf
-    deadline: float = math.inf
+    is_overdue: Callable[[], bool] = lambda: False
 
 
 @dataclass(frozen=True)
@@ -129,8 +129,7 @@ class _Cohort:
             detail = f"a wave ran more than {self.limits.steps} instructions"
             raise GpuFault(GpuFaultKind.STEP_LIMIT, "the kernel does not end", detail)
         if next(self.blocks) % _BLOCKS_PER_CLOCK_READING == 0 and (
-            time.process_time() > self.limits.cpu_deadline
-            or time.monotonic() > self.limits.deadline
+            time.process_time() > self.limits.cpu_deadline or self.limits.is_overdue()
         ):
             raise too_slow()
 

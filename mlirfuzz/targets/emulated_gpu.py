@@ -1,5 +1,6 @@
 """The device that runs a module through IREE's HIP driver and the AMDGPU emulator."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from mlirfuzz.targets.device import (
     Loaded,
     Returned,
 )
+from mlirfuzz.toolchain.process import seconds_queued
 
 # A wave is taken to loop forever only once it has run long enough to do a call's whole work alone,
 # without optimization and on tiles that are mostly padding.
@@ -79,7 +81,7 @@ class Emulator(Device):
         gpu.limits = amdgpu.Limits(
             steps=_BASE_STEPS + _STEPS_PER_OPERATION * call.work,
             cpu_deadline=time.process_time() + _CPU_SHARE * seconds,
-            deadline=time.monotonic() + _WALL_SHARE * seconds,
+            is_overdue=_timer(_WALL_SHARE * seconds),
         )
         # The driver keeps freed buffers for reuse, and they would hold old results, not poison.
         for allocator in _allocators:
@@ -94,6 +96,17 @@ class Emulator(Device):
             returned = ExplainedResults(returned)
             returned.explanation = str(hazards[0])
         return returned
+
+
+def _timer(seconds: float) -> Callable[[], bool]:
+    """Says whether `seconds` have passed. As for the runner, waiting for a core does not count."""
+    deadline, queued = time.monotonic() + seconds, seconds_queued(os.getpid())
+
+    def is_overdue() -> bool:
+        late = time.monotonic() - deadline
+        return late > 0 and late > seconds_queued(os.getpid()) - queued
+
+    return is_overdue
 
 
 # A process has one HIP library, which serves every emulated device that it opens.

@@ -105,8 +105,8 @@ class Child:
 
     def in_time(self, wait: Callable[[float], bool], timeout: float) -> bool:
         """Whether `wait` succeeds within `timeout` seconds, besides those spent without a core."""
-        deadline = time.monotonic() + timeout - self._seconds_queued()
-        while (left := deadline + self._seconds_queued() - time.monotonic()) > 0:
+        deadline = time.monotonic() + timeout - seconds_queued(self.process.pid)
+        while (left := deadline + seconds_queued(self.process.pid) - time.monotonic()) > 0:
             if wait(max(left, 0.1)):
                 return True
         return False
@@ -144,13 +144,6 @@ class Child:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
 
-    def _seconds_queued(self) -> float:
-        """How long Linux has kept it from a core. A busy machine must not make a timeout."""
-        with suppress(OSError, ValueError, IndexError):
-            threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
-            return max(int(path.read_text().split()[1]) for path in threads) / 1e9
-        return 0
-
     def _read_log(self, whole: bool) -> str:
         size = self._log.seek(0, os.SEEK_END)
         if whole or size <= 2 * _LOG_BYTES:
@@ -163,6 +156,14 @@ class Child:
             middle = [log[log.rfind(b"\n", 0, start) + 1 : end] for start, end in spans]
             parts = [log[:_LOG_BYTES], *middle, log[-_LOG_BYTES:]]
         return b"\n".join(parts).decode(errors="replace")
+
+
+def seconds_queued(pid: int) -> float:
+    """How long Linux has kept a process from a core. A busy machine must not make a timeout."""
+    with suppress(OSError, ValueError, IndexError):
+        threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+        return max(int(path.read_text().split()[1]) for path in threads) / 1e9
+    return 0
 
 
 def retried(attempt: Callable[[], T]) -> T:

@@ -132,5 +132,7 @@ def test_a_kernel_that_goes_astray_is_stopped(text, kind):
 
 def test_running_out_of_time_is_not_blamed_on_the_kernel():
     with pytest.raises(GpuFault) as caught:
-        scheduler.run([Wave().waves], code_of("", WAVE32), CODE_START, scheduler.Limits(deadline=0))
+        scheduler.run(
+            [Wave().waves], code_of("", WAVE32), CODE_START, scheduler.Limits(cpu_deadline=0)
+        )
     assert caught.value.kind is GpuFaultKind.TOO_SLOW
