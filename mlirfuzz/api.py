@@ -108,7 +108,7 @@ def bisect_dispatches(
     case: Case | AnyPath, *, baseline_iree: AnyPath | None = None, **options: Unpack[CaseArguments]
 ) -> DispatchBisection:
     """A verdict for each dispatch of a model, and the first wrong one as `culprit`."""
-    checker, opened = _open_lazily(case, options)
+    checker, opened = _open_lazily(case, options, typical_inputs=True)
     baseline = None
     if baseline_iree:
         baseline = kept_checker(find_iree(str(baseline_iree)), checker.target, checker.timeout)
@@ -130,6 +130,7 @@ def sweep(
     dtypes: Words = (),
     shapes: AnyPath | None = None,
     templates: AnyPath | None = None,
+    model: AnyPath | None = None,
     configs: bool = False,
     flag_sets: Words = (),
     flags: Sequence[str] = (),
@@ -153,6 +154,7 @@ def sweep(
         dtypes=words(dtypes),
         shapes=shapes and Path(shapes),
         templates=templates and Path(templates),
+        model=model and Path(model),
         configs=configs or None,
         flag_sets=words(flag_sets),
         flags=_listed(flags),
@@ -180,7 +182,9 @@ def _open(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, Case
     return checker, opened.case, checker.adopt(opened.flags)
 
 
-def _open_lazily(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checker, OpenedCase]:
+def _open_lazily(
+    case: Case | AnyPath, arguments: CaseArguments, *, typical_inputs: bool = False
+) -> tuple[Checker, OpenedCase]:
     iree = arguments.get("iree")
     converted: dict[str, Any] = {
         **arguments,
@@ -188,6 +192,6 @@ def _open_lazily(case: Case | AnyPath, arguments: CaseArguments) -> tuple[Checke
         "parameters": _listed(arguments.get("parameters", ())),
         "iree": find_iree(str(iree) if iree else None),
     }
-    options = CaseOptions(**converted)
+    options = CaseOptions(**converted, typical_inputs=typical_inputs)
     opened = open_case(case if isinstance(case, Case) else Path(case), options)
     return kept_checker(options.iree, opened.target, options.timeout), opened

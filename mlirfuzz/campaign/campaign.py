@@ -11,10 +11,12 @@ from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.settings import Settings, Shard
 from mlirfuzz.cases.configs import require_configs
 from mlirfuzz.cases.flag_files import gather_flag_files
+from mlirfuzz.cases.kernels import Kernel, model_files, read_kernels
 from mlirfuzz.cases.supply import open_menu, usual_count
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
+from mlirfuzz.generate.descriptors import read_shapes
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.catalog import DEFAULT, flag_sets
@@ -22,18 +24,23 @@ from mlirfuzz.toolchain.releases import Iree, find_iree
 from mlirfuzz.triage.known import Known
 
 _USUAL_SECONDS = 120.0
+_CASES_PER_KERNEL = 6
 # Enough cases that a change to the generator shows in them.
 _FINGERPRINTED = 16
 
 
 @dataclass(frozen=True)
 class Campaign:
-    """The plans have the same cases. `skipped` says why each flag set that is left out is."""
+    """The plans have the same cases. `skipped` says why each flag set that is left out is.
+
+    `unused_inputs` says the same of the lines of `--shapes` and the kernels of `--model`.
+    """
 
     settings: Settings
     plans: tuple[Plan, ...]
     baseline: Iree | None
     skipped: dict[str, str]
+    unused_inputs: tuple[str, ...] = ()
     known: Known = field(default_factory=dict)
 
     @property
@@ -58,7 +65,7 @@ class Campaign:
         for plan in self.plans:
             target, menu = plan.target.name, plan.menu
             yield from ((target, "flag set", x.name) for x in plan.flag_sets)
-            if not (menu.problems or menu.templates):
+            if not (menu.problems or menu.templates or plan.kernels):
                 yield from ((target, "op", op.name) for op in menu.ops)
                 yield from ((target, "dtype", dtype.value) for dtype in menu.dtypes)
 
@@ -69,10 +76,12 @@ class Campaign:
         return hashlib.sha256(repr([plan.menu, *programs]).encode()).hexdigest()
 
     def sources(self) -> str:
-        """A digest of the user's files: the shapes, the templates and the files that flags name."""
+        """A digest of the user's files: shapes, templates, the model and those that flags name."""
         menu, shapes = self.plans[0].menu, self.settings.shapes
         _, flag_files = gather_flag_files(self.settings.flags)
         contents = [Path(shapes).read_bytes() if shapes else b"", menu.templates, flag_files]
+        if model := self.settings.model:
+            contents += (hashlib.sha256(x.read_bytes()).digest() for x in model_files(Path(model)))
         return hashlib.sha256(msgspec.msgpack.encode(contents)).hexdigest()
 
     def on_this_machine(self) -> "Campaign":
@@ -88,8 +97,15 @@ def prepare(settings: Settings) -> Campaign:
     iree, baseline = _tools(settings)
     shapes, templates = (Path(x) if x else None for x in (settings.shapes, settings.templates))
     menu = open_menu(iree, settings.ops, settings.dtypes, shapes, templates)
+    kernels: tuple[Kernel, ...] = ()
+    unused = read_shapes(shapes).skipped if shapes else ()
+    if settings.model:
+        if shapes or templates or settings.configs or settings.ops:
+            raise UserError("--model cannot be used with --shapes, --templates, --configs or --ops")
+        setup = Setup(iree, targets[0], settings.timeout)
+        kernels, unused = read_kernels(Path(settings.model), setup, setup.adopt(settings.flags))
     if not settings.cases and not settings.seconds:
-        cases = usual_count(menu)
+        cases = _CASES_PER_KERNEL * len(kernels) or usual_count(menu)
         seconds = None if cases else _USUAL_SECONDS
         settings = msgspec.structs.replace(settings, cases=cases, seconds=seconds)
     if settings.cases and not shard.share(settings.cases):
@@ -113,11 +129,11 @@ def prepare(settings: Settings) -> Campaign:
         sets, left_out = choose_flag_sets(setup, names, files, settings.flags)
         where = f" on {target.name}" * (len(targets) > 1)
         skipped |= {name + where: reason for name, reason in left_out.items()}
-        draw = settings.seed, menu, sets, bool(names), settings.flags, settings.configs
+        draw = settings.seed, menu, sets, bool(names), settings.flags, settings.configs, kernels
         plans.append(Plan(iree, target, settings.timeout, *draw))
         if baseline:
             Setup(baseline, target, settings.timeout).require(settings.flags)
-    return Campaign(settings, tuple(plans), baseline, skipped)
+    return Campaign(settings, tuple(plans), baseline, skipped, unused)
 
 
 def _tools(settings: Settings) -> tuple[Iree, Iree | None]:

@@ -7,10 +7,12 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.campaign.idle_sets import restates_defaults
+from mlirfuzz.campaign.nearby import kernel_case, nearby_kernel
 from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.cases.case import ProgramCase
 from mlirfuzz.cases.configs import configured_case
-from mlirfuzz.cases.supply import supply_case, supply_program
+from mlirfuzz.cases.kernels import Kernel
+from mlirfuzz.cases.supply import cases_at_once, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
@@ -34,7 +36,8 @@ _TURNS_PER_WEIGHT, _MOST_TURNS = 2, 200
 class Plan:
     """`flags` go into every check. With `exhaustive`, every case meets every flag set.
 
-    With `configs`, each case carries a lowering config that was drawn for the target.
+    With `configs`, each case carries a lowering config that was drawn for the target. With
+    `kernels`, the cases are those and their neighbours.
     """
 
     iree: Iree
@@ -46,14 +49,22 @@ class Plan:
     exhaustive: bool
     flags: Flags = ()
     configs: bool = False
+    kernels: tuple[Kernel, ...] = ()
 
     def checker(self) -> Checker:
         return kept_checker(self.iree, self.target, self.timeout)
 
     def case(self, index: int) -> ProgramCase:
+        if self.kernels:
+            return kernel_case(self._rng(index), self.kernels, self.menu.dtypes, index)
         if self.configs:
             return configured_case(self.checker(), self.flags, self.menu, self.seed, index)
         return supply_case(self._rng(index), self.menu, index, self.iree)
+
+    @property
+    def cases_at_once(self) -> int:
+        """How many cases one worker may hold in memory together."""
+        return cases_at_once(self.menu, [kernel.elements for kernel in self.kernels])
 
     def flags_of(self, flag_set: FlagSet) -> Flags:
         return override(flag_set.flags, self.flags)
@@ -103,6 +114,8 @@ class Plan:
         return sorted(turns, key=order)[position][0]
 
     def program(self, index: int) -> Program:
+        if self.kernels:
+            return nearby_kernel(self._rng(index), self.kernels, self.menu.dtypes, index).program
         return supply_program(self._rng(index), self.menu, index, self.iree)
 
     def _rng(self, index: int) -> Random:

@@ -35,6 +35,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     dtypes: tuple[str, ...] = ()
     shapes: str | None = None
     templates: str | None = None
+    model: str | None = None
     flag_sets: tuple[str, ...] = ()
     flag_set_files: tuple[str, ...] = ()
     flags: Flags = ()

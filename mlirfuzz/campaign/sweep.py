@@ -19,7 +19,6 @@ from mlirfuzz.campaign.shrink_job import shrink_sighting
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.campaign.workers import Workers
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.cases.supply import cases_at_once
 from mlirfuzz.triage.sighting import Sighting
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -119,7 +118,7 @@ def _ranges(campaign: Campaign, done: Sequence[range], jobs: int) -> Iterator[ra
     settings = campaign.settings
     shard = Shard.parse(settings.shard)
     each = -(-len(shard.share(settings.cases)) // jobs) if settings.cases else BLOCK
-    step = min(each, BLOCK, cases_at_once(campaign.plans[0].menu))
+    step = min(each, BLOCK, campaign.plans[0].cases_at_once)
     done_in: dict[int, list[range]] = defaultdict(list)
     for indices in done:
         done_in[indices.start // BLOCK].append(indices)

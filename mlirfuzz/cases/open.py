@@ -17,7 +17,8 @@ from mlirfuzz.cases.header import Header, read_header, without_header
 from mlirfuzz.cases.onnx_models import import_onnx, is_onnx, onnx_results
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.parameters import needed_parameters, open_parameters
-from mlirfuzz.cases.reference import with_reference
+from mlirfuzz.cases.quick import with_quick_reference
+from mlirfuzz.cases.reference import typical_model_inputs, with_reference
 from mlirfuzz.cases.sizes import choose_sizes
 from mlirfuzz.cases.source import Source, open_source
 from mlirfuzz.cases.tuning import SPEC_FLAG, tuning_notes
@@ -36,6 +37,8 @@ from mlirfuzz.toolchain.flags import Flags, flag_value, override
 T = TypeVar("T")
 
 MOST_SOURCE_BYTES = 1 << 30
+# A larger file is taken for a model, with weights.
+_MODEL_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class OpenedCase:
     """`flags` are the case's own and then the user's. `seen_on` is the release that it names.
 
     A model's reference takes long to work out, so that waits until `case` is asked for. `unjudged`
-    is the case before that, with no input sets, and `inputs` are those that the user gave.
+    is the case before that, with no input sets, and `inputs` are its inputs if they are known.
     """
 
     unjudged: Case
@@ -52,6 +55,7 @@ class OpenedCase:
     flags: Flags
     seen_on: str | None = None
     inputs: Sequence[Array] | None = None
+    add_quick_reference: Callable[[], Case | None] = lambda: None
 
     @cached_property
     def case(self) -> Case:
@@ -69,11 +73,7 @@ def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCa
         return OpenedCase(case, lambda: case, target, user_flags)
 
     file = case_file(case)
-    if file.stat().st_size > MOST_SOURCE_BYTES:
-        limit = f"{MOST_SOURCE_BYTES >> 30} GiB"
-        raise UserError(f"{file} is larger than {limit}, the most that is read")
-    text = import_onnx(file, options.timeout) if is_onnx(file) else file.read_bytes()
-    text = text.removeprefix(BOM_UTF8)
+    text = read_ir(file, options.timeout)
     header = _with_dump_target(read_header(text), text, options)
     target = find_target(options.target or header.target or DEFAULT_TARGET, options.device)
     own_flags = find_flag_files(header.flags_on(target.name), file.parent, header.files)
@@ -83,6 +83,13 @@ def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCa
 
 def case_file(case: Path) -> Path:
     return case / "case.mlir" if case.is_dir() else case
+
+
+def read_ir(file: Path, timeout: float) -> bytes:
+    if file.stat().st_size > MOST_SOURCE_BYTES:
+        limit = f"{MOST_SOURCE_BYTES >> 30} GiB"
+        raise UserError(f"{file} is larger than {limit}, the most that is read")
+    return import_onnx(file, timeout) if is_onnx(file) else file.read_bytes().removeprefix(BOM_UTF8)
 
 
 def _with_dump_target(header: Header, text: bytes, options: CaseOptions) -> Header:
@@ -115,6 +122,8 @@ def _read(
     case = _of_its_kind(source, without_header(text) if header.target else None)
     case = replace(case, parameters=parameters)
     lacks_parameters = bool(needed) and not parameters
+    if inputs is None and options.typical_inputs and (parameters or len(text) > _MODEL_BYTES):
+        inputs = typical_model_inputs(source, shapes)
 
     def add_reference() -> Case:
         if lacks_parameters:
@@ -130,15 +139,16 @@ def _read(
             judged = replace(judged, notes=(*judged.notes, *notes))
         return judged
 
-    runnable_inputs = None if lacks_parameters else inputs
-    return OpenedCase(
-        case,
-        add_reference,
-        target,
-        options.flags,
-        header.seen_on,
-        runnable_inputs,
-    )
+    def add_quick_reference() -> Case | None:
+        by_onnx = is_onnx(file) and expected is None
+        if inputs is None or by_onnx or flag_value(options.flags, SPEC_FLAG):
+            return None
+        return with_quick_reference(case, source, inputs, expected, options)
+
+    opened = OpenedCase(case, add_reference, target, options.flags, header.seen_on)
+    if lacks_parameters:
+        return opened
+    return replace(opened, inputs=inputs, add_quick_reference=add_quick_reference)
 
 
 def _parameter_files(file: Path, header: Header, options: CaseOptions) -> Parameters:

@@ -15,7 +15,8 @@ from mlirfuzz.toolchain.releases import Iree, find_iree
 class CaseOptions:
     """Inputs and expected values are arrays, or text in the notation of `iree-run-module`.
 
-    Each of `parameters` is `[SCOPE=]FILE`.
+    Each of `parameters` is `[SCOPE=]FILE`. With `typical_inputs`, a model that is given no inputs
+    gets typical values, and not those on which the judge of its whole result is sharpest.
     """
 
     function: str | None = None
@@ -24,6 +25,7 @@ class CaseOptions:
     parameters: Sequence[str] = ()
     atol: float | None = None
     rtol: float | None = None
+    typical_inputs: bool = False
     target: str | None = None
     device: str | None = None
     flags: Flags = ()

@@ -58,6 +58,14 @@ def with_reference(
     return case
 
 
+def typical_model_inputs(source: Source, shapes: Shapes | None) -> list[Array] | None:
+    """Inputs that are chosen without evaluating the model, if their shapes are known."""
+    try:
+        return typical_inputs(_input_types(source, shapes), Recipe())
+    except NoReference:
+        return None
+
+
 def _computed(
     source: Source, shapes: Shapes | None, inputs: list[Array] | None, options: CaseOptions
 ) -> tuple[list[InputSet], Judge]:
@@ -209,7 +217,8 @@ def _plain_build(
     binary = compile_source(iree, source.text, flags, options.timeout)
     if not isinstance(binary, bytes):
         raise NoReference("a plain CPU build does not compile")
-    call = Call(case.function, tuple(case.arguments(InputSet(inputs, lambda _: ()))), None)
+    arguments = tuple(case.arguments(InputSet(inputs, lambda _: ())))
+    call = Call(case.function, arguments, None, parameters=case.parameters)
     runner = Runner(iree, options.timeout)
     try:
         returned = runner.call(binary, LOCAL_DEVICES[0], call)

@@ -59,9 +59,9 @@ def supply_program(rng: Random, menu: Menu, index: int, iree: Iree) -> Program:
     return program or draw_program(rng, menu, index)[0]
 
 
-def cases_at_once(menu: Menu) -> int:
-    """How many cases one worker may hold in memory together."""
-    largest = max((problem.elements for problem in menu.problems), default=1)
+def cases_at_once(menu: Menu, other_sizes: Sequence[int] = ()) -> int:
+    """How many cases one worker may hold in memory together, given their largest tensors."""
+    largest = max([*(problem.elements for problem in menu.problems), *other_sizes], default=1)
     return max(1, _ELEMENTS_AT_ONCE // largest)
 
 

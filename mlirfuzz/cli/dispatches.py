@@ -1,6 +1,7 @@
 """`mlirfuzz bisect-dispatches`."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +34,7 @@ def dispatches_command(
     """Judge each dispatch of a model on the inputs it received, and save the first wrong one."""
     folder = out and new_folder(out, "")  # Refuse it before the work, not after.
     with steps(f"Reading {path}") as progress, ExitStack() as stack:
-        opened = open_case(path, given)
+        opened = open_case(path, replace(given, typical_inputs=True))
         checker = stack.enter_context(Checker(given.iree, opened.target, given.timeout))
         baseline = None
         if baseline_iree:

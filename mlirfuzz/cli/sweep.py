@@ -41,6 +41,12 @@ def sweep_command(
         ),
     ] = None,
     templates: Annotated[Path | None, typer.Option(help="Your own Jinja templates of IR.")] = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            help="A model, dumps or a corpus, whose kernels to test with their neighbours."
+        ),
+    ] = None,
     configs: Annotated[
         bool, typer.Option("--configs", help="Draw lowering configs as the tuner does (AMD GPUs).")
     ] = False,
@@ -85,6 +91,7 @@ def sweep_command(
         dtypes=words(dtypes),
         shapes=shapes,
         templates=templates,
+        model=model,
         configs=configs or None,
         flag_sets=words(flag_sets),
         flag_set_files=flag_set_file,
@@ -100,6 +107,11 @@ def sweep_command(
     )
     with open_run(given, out, resume=resume) as run:
         terminal.print_start(run.tally)
+        if unused := run.campaign.unused_inputs:
+            what = "kernels" if run.campaign.settings.model else "lines"
+            terminal.ERR.print(
+                f"Skipping {len(unused)} {what}, such as {unused[0]}", style="yellow"
+            )
         try:
             with (
                 workers_for(run.campaign, jobs, scheduler) as workers,
@@ -110,7 +122,7 @@ def sweep_command(
             if junit_file:
                 junit.write_sweep(junit_file, run.tally)
     if json:
-        options.print_json(sweep_data(tally))
+        options.print_json(sweep_data(tally) | {"skipped_inputs": unused})
     else:
         terminal.print_sweep(tally)
     if tally.new_findings:

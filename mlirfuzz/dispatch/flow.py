@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from mlirfuzz.interpret.ir import Module, Op
+from mlirfuzz.interpret.lifetimes import is_constant
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.types import Kind, Type
 from mlirfuzz.toolchain.compile import compile_source
@@ -15,7 +16,6 @@ from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.releases import Iree
 
 _TO_FLOW = ("--compile-to=flow", "--mlir-print-op-generic", "--mlir-print-debuginfo")
-_CONSTANTS = ("arith.constant", "flow.tensor.constant")
 _FILE_LOCATION = re.compile(r'"([^"]*)":(\d+):(\d+)')
 
 
@@ -34,7 +34,10 @@ class Operand:
 
 @dataclass(frozen=True, eq=False)
 class Dispatch:
-    """A `flow.dispatch` op. `constants` has the ops that define those operands that never vary."""
+    """A `flow.dispatch` op. `constants` has the ops that define those operands that never vary.
+
+    Weights are most of what dispatches read, and need no tracing.
+    """
 
     op: Op
     constants: dict[str, Op]
@@ -84,7 +87,7 @@ class FlowModel:
         found = []
         for function in self.host_functions():
             ops = list(function.walk())
-            constants = {op.results[0]: op for op in ops if _is_constant(op)}
+            constants = {op.results[0]: op for op in ops if is_constant(op)}
             for op in (op for op in ops if op.name == "flow.dispatch"):
                 found.append(Dispatch(op, {x: constants[x] for x in op.operands if x in constants}))
         return found
@@ -123,12 +126,3 @@ def operands_of(names: Sequence[str], types: Sequence[Type], dims: Sequence[str]
         Operand(name, type_, tuple(islice(left, type_.shape.count(None))))
         for name, type_ in zip(names, types, strict=True)
     ]
-
-
-def _is_constant(op: Op) -> bool:
-    """Weights are most of what dispatches read, and there is no need to trace them."""
-    if op.name != "util.global.load":
-        return op.name in _CONSTANTS
-    attributes = op.lookup(op.attr("global")).attributes
-    is_initialized = "uninitialized" not in attributes.get("initial_value", "uninitialized")[:30]
-    return is_initialized and "is_mutable" not in attributes

@@ -32,6 +32,8 @@ from mlirfuzz.oracle.bounded import (
 )
 from mlirfuzz.program.dtypes import Array, DType, pack_bits, unpack_bits
 
+# A constant has no bounds to store, so it may be larger than a result. Embedding tables are.
+_MOST_WEIGHTS = 1 << 27
 # A resource begins with its alignment.
 _RESOURCE_HEADER_BYTES = 4
 
@@ -60,7 +62,7 @@ def _elements(machine: Machine, attribute: DialectAttribute, type_: Type) -> Bou
     module, name, body = machine.module, attribute.name, attribute.body
     if name == "dense" and not body.startswith('"'):
         return _literals(body, type_)
-    require_affordable(mixed(type_.shape, ()))
+    require_affordable(mixed(type_.shape, ()), _MOST_WEIGHTS)
     if name == "dense":
         data = _hex_bytes(module, body)
         # Older releases print booleans as bits. Every other narrow element has a byte to itself.

@@ -19,6 +19,7 @@ from mlirfuzz.interpret.errors import (
     Violation,
 )
 from mlirfuzz.interpret.ir import Block, Module, Op, Region
+from mlirfuzz.interpret.lifetimes import schedule
 from mlirfuzz.interpret.types import Type
 from mlirfuzz.interpret.values import Shape, Value, broadcast, make_complex
 from mlirfuzz.oracle import bounded
@@ -103,7 +104,7 @@ class Machine:
         self._call_depth += 1
         try:
             with np.errstate(all="ignore"):
-                return Frame(self).run(function.regions[0], arguments)
+                return Frame(self).run_function(function, arguments)
         finally:
             self._call_depth -= 1
 
@@ -122,9 +123,9 @@ class Machine:
         return broadcast(make_complex(element, element) if type_.is_complex else element, shape)
 
 
-def require_affordable(shape: Sequence[int]) -> None:
-    if math.prod(shape) > MOST_ELEMENTS:
-        raise OverBudget(f"{list(shape)} has more than {MOST_ELEMENTS} elements")
+def require_affordable(shape: Sequence[int], most: int = MOST_ELEMENTS) -> None:
+    if math.prod(shape) > most:
+        raise OverBudget(f"{list(shape)} has more than {most} elements")
 
 
 class Frame:
@@ -146,6 +147,19 @@ class Frame:
         while isinstance(outcome, Branch):
             outcome = self.run_block(region.by_label[outcome.label], outcome.arguments)
         return list(outcome.values)
+
+    def run_function(self, function: Op, arguments: Sequence[Value]) -> list[Value]:
+        """As `run`, but it forgets each value after its last use, so memory does not grow."""
+        region = function.regions[0]
+        if len(region.blocks) > 1:
+            return self.run(region, arguments)
+        self.values.update(zip(region.entry.arguments, arguments, strict=True))
+        for op, dead in schedule(function):
+            if isinstance(outcome := self.step(op), Leave):
+                return list(outcome.values)
+            for name in dead:
+                self.values.pop(name, None)
+        return []
 
     def run_block(self, block: Block, arguments: Sequence[Value]) -> Leave | Branch:
         self.values.update(zip(block.arguments, arguments, strict=True))

@@ -10,6 +10,8 @@ from mlirfuzz.program.dtypes import Array, DType
 
 # The widest radius, as a share of an element's scale, in which half the right value is still wrong.
 _WIDEST_THAT_JUDGES = 0.45
+# `math` functions promise no more bits than this.
+_CLOSE_BITS = 15
 
 
 def loosely(value: Array, dtypes: Iterable[DType]) -> Expected:
@@ -20,6 +22,15 @@ def loosely(value: Array, dtypes: Iterable[DType]) -> Expected:
     size = finite_size(value)
     radius = (size + size.sum() / max(size.size, 1)) * 2 ** (-precision / 2)
     return _expected(value, np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+
+
+def closely(value: Array) -> Expected:
+    """A radius that any estimate of the spread of legal results would allow at the least."""
+    dtype = DType.of(value)
+    if not dtype.is_float:
+        return Expected(value)
+    radius = scale(value) * 2.0 ** -min(dtype.precision, _CLOSE_BITS)
+    return _expected(value, np.where(np.isfinite(value), radius, 0))
 
 
 def around_given(given: Expected, ours: Expected, *, same_formula: bool) -> Expected:

@@ -87,7 +87,7 @@ def use_plain_dtypes(subject: Subject) -> Iterator[Edit]:
     """Turn floats into f32 and integers into i32, all at once and then a type at a time."""
     others = sorted({node.type.dtype for node in subject.program.nodes} - set(PLAIN_DTYPES))
     for dtypes in [others, *([dtype] for dtype in others)]:
-        yield partial(_retyping, {x: DType.F32 if x.is_float else DType.I32 for x in dtypes})
+        yield partial(retyping, {x: DType.F32 if x.is_float else DType.I32 for x in dtypes})
 
 
 def simplify_constants(subject: Subject) -> Iterator[Edit]:
@@ -124,7 +124,7 @@ def _without_unused_operands(op: Structured) -> Structured | None:
     return replace(op, operands=tuple(op.operands[n] for n in kept), maps=maps, yields=yields)
 
 
-def _retyping(to: dict[DType, DType], subject: Subject) -> Subject | None:
+def retyping(to: dict[DType, DType], subject: Subject) -> Subject | None:
     def retype(step: Scalar) -> Scalar:
         dtype = to.get(step.dtype, step.dtype)
         if isinstance(step, Apply) and re.search(

@@ -6,7 +6,7 @@ Each static dim and each dynamic extent is an unknown, and `program.shapes` says
 from bisect import bisect_left
 from collections.abc import Mapping, Set
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from mlirfuzz.reduce.subject import Subject
 
 # Reshapes make the search branch. It gives up after this many steps.
 _STEPS = 400
+_GREATEST_SIZE = 1 << 24
 
 
 def sizes_of(subject: Subject) -> dict[str, int]:
@@ -56,6 +57,7 @@ def resize(
 ) -> Subject | None:
     """Make the shapes of `after`, an edit of `before`, agree again once `changes` are applied.
 
+    Other sizes move in the same direction. An array that grows repeats its elements.
     With `keep_slack`, an operand keeps its number of unused rows, on which many bugs depend.
     `where` is the part of each array that stays, from 0 for its start to 1 for its end.
     """
@@ -69,7 +71,8 @@ def resize(
     ]
     goals += [x for x in _demands(after.program) if x.inner]
     start = sizes | dict(changes)
-    solved = solve(goals, start, unknowns=_names, candidates=_lowered, steps=_STEPS, fixed=changes)
+    towards = partial(_crossing, grow=any(size > sizes[name] for name, size in changes.items()))
+    solved = solve(goals, start, unknowns=_names, candidates=towards, steps=_STEPS, fixed=changes)
     return None if solved is None else _apply(after, solved, where)
 
 
@@ -98,7 +101,7 @@ def _demands(program: Program) -> list[Demand]:
     return [x for x in program_demands(program, shapes) if x.have != x.need]
 
 
-def _lowered(demand: Demand, name: str, sizes: Extents, _: Set[str]) -> range:
+def _crossing(demand: Demand, name: str, sizes: Extents, _: Set[str], *, grow: bool) -> range:
     """The slack moves one way with each unknown, so only where it crosses zero is worth a try."""
     above = demand.slack(sizes) > 0
 
@@ -106,8 +109,8 @@ def _lowered(demand: Demand, name: str, sizes: Extents, _: Set[str]) -> range:
         slack = demand.slack({**sizes, name: size})
         return slack <= 0 if above else slack >= 0
 
-    lower = range(sizes[name] - 1, 0, -1)
-    return lower[bisect_left(lower, True, key=crossed) :][:1]
+    others = range(sizes[name] + 1, _GREATEST_SIZE) if grow else range(sizes[name] - 1, 0, -1)
+    return others[bisect_left(others, True, key=crossed) :][:1]
 
 
 def _apply(subject: Subject, sizes: dict[str, int], where: float) -> Subject:
@@ -133,6 +136,8 @@ def _apply(subject: Subject, sizes: dict[str, int], where: float) -> Subject:
 
 
 def _crop(array: Array, shape: tuple[int, ...], where: float) -> Array:
+    if any(new > old for old, new in zip(array.shape, shape, strict=True)):
+        return np.resize(array, shape)
     starts = [round((old - new) * where) for old, new in zip(array.shape, shape, strict=True)]
     part = tuple(slice(start, start + size) for start, size in zip(starts, shape, strict=True))
     return np.array(array[part], array.dtype, order="C")

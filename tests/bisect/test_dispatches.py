@@ -18,11 +18,11 @@ if 'linalg.' in source and not any(x.startswith('--compile-to') for x in argumen
     arguments.append('--compile-from={phase}')
     source = re.sub({pattern!r}, {replacement!r}, source, count=1, flags=re.S)
 """
-NARROW_SUM = """func.func @main(%x: tensor<4x2048xf16>) -> tensor<4xf16> {
+NARROW_SUM = """func.func @main(%x: tensor<4x512xf16>) -> tensor<4xf16> {
   %zeros = arith.constant dense<0.0> : tensor<4xf16>
-  %squares = arith.mulf %x, %x : tensor<4x2048xf16>
-  %apart = util.optimization_barrier %squares : tensor<4x2048xf16>
-  %sums = linalg.reduce { arith.addf } ins(%apart : tensor<4x2048xf16>) outs(%zeros : tensor<4xf16>) dimensions = [1]
+  %squares = arith.mulf %x, %x : tensor<4x512xf16>
+  %apart = util.optimization_barrier %squares : tensor<4x512xf16>
+  %sums = linalg.reduce { arith.addf } ins(%apart : tensor<4x512xf16>) outs(%zeros : tensor<4xf16>) dimensions = [1]
   return %sums : tensor<4xf16>
 }"""
 LOOP = """func.func @main(%x: tensor<?xf32>, %count: index, %step: f32) -> tensor<?xf32> {
@@ -126,11 +126,11 @@ def test_a_dispatch_that_is_handed_the_wrong_tensor_is_a_fault_of_scheduling(mod
 
 @pytest.mark.parametrize(
     ("value", "expected", "cause"),
-    [(0.3, 184.32, "rounding"), (0.3, 1, "front-end-or-expected-values"), (300, 6e4, "overflow")],
+    [(0.3, 46.08, "rounding"), (0.3, 1, "front-end-or-expected-values"), (300, 6e4, "overflow")],
 )
 def test_rounding_is_told_from_wrong_expected_values(tmp_path, value, expected, cause):
     (file := tmp_path / "sum.mlir").write_text(NARROW_SUM)
-    values = {"inputs": [f"4x2048xf16={value}"], "expected": [f"4xf16={expected}"]}
+    values = {"inputs": [f"4x512xf16={value}"], "expected": [f"4xf16={expected}"]}
     found = api.bisect_dispatches(file, **values, atol=0.01)
     assert (found.outcome.verdict, found.cause) == ("mismatch", cause)
     assert found.first_non_finite == (0 if cause == "overflow" else None)

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
-import numpy as np
-
 from mlirfuzz.bisect.dispatches.result import fails_alike
 from mlirfuzz.cases.case import InputSet, Judge, OpaqueCase
 from mlirfuzz.cases.outcome import Failing, Verdict
@@ -31,10 +29,7 @@ def check_alone(
 
     Without `variables`, the values that it received, it is only compiled.
     """
-    scalars = {
-        x.name: np.ones((), x.type.dtype.numpy) for x in dispatch.operands if not x.is_tensor
-    }
-    values, input_sets = scalars | judge.scalar_constants(dispatch), list[InputSet]()
+    values, input_sets = judge.likely_scalars(dispatch), list[InputSet]()
     if variables is not None:
         with suppress(Stopped):
             operands = judge.operands(dispatch, variables)

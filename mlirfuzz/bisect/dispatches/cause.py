@@ -86,7 +86,7 @@ def explain(wrong: WrongResult) -> Explanation:
 def _compare_with_source(wrong: WrongResult, flow_results: list[Array]) -> tuple[Cause, str]:
     case = wrong.case
     given = case.input_sets[wrong.outcome.input_set or 0].expected(wrong.exactness)
-    source = given if case.judge is Judge.NUMPY else _source_results(wrong)
+    source = given if case.judge in (Judge.NUMPY, Judge.INTERPRETER) else _source_results(wrong)
     if difference := compare(source, flow_results):
         return Cause.BEFORE_DISPATCHES, f"the IR at the flow level is wrong already: {difference}"
     if _are_finite([x.value for x in given]) and not _are_finite(wrong.outcome.got):

@@ -11,12 +11,13 @@ from itertools import zip_longest
 from mlirfuzz.bisect.dispatches.alone import check_alone
 from mlirfuzz.bisect.dispatches.cause import WrongResult, explain
 from mlirfuzz.bisect.dispatches.result import Cause, DispatchBisection, DispatchResult
-from mlirfuzz.bisect.dispatches.verdicts import judge_execution
+from mlirfuzz.bisect.dispatches.verdicts import judge_execution, undefined_behaviour
 from mlirfuzz.bisect.trial import try_case
-from mlirfuzz.cases.case import InputSet
+from mlirfuzz.cases.case import Case, InputSet
 from mlirfuzz.cases.open import OpenedCase
 from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.cases.parameters import open_parameters
+from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.judge import call_failure, compile_outcome, not_run
 from mlirfuzz.dispatch.flow import Dispatch, FlowModel, from_flow, to_flow
@@ -105,10 +106,7 @@ class _Search:
             found = self._judge_dispatches(trace, fault, devices[0])
             if found.first_bad is not None or fault:
                 return found
-            self.progress("Working out the model's result")
-            case = self.opened.case
-            self.progress("Checking the model without tracing")
-            outcome = self.checker.check([case], self.flags).outcomes[case]
+            case, outcome = self._check_whole()
             if not outcome.verdict.is_bug:
                 return replace(found, outcome=outcome, notes=case.notes)
             # Guard pages are for finding a fault, and tracing goes without them.
@@ -121,6 +119,21 @@ class _Search:
             if found.first_bad is not None or fault:
                 return found
             return self._explain(found, outcome, trace, device)
+
+    def _check_whole(self) -> tuple[Case, Outcome]:
+        """The model with a reference, and its outcome as the user compiles it, without tracing."""
+        cache = CompileCache()
+
+        def checked(case: Case) -> Outcome:
+            self.progress("Checking the model without tracing")
+            return self.checker.check([case], self.flags, cache=cache).outcomes[case]
+
+        self.progress("Working out the model's result")
+        quick = self.opened.add_quick_reference()
+        if quick and (outcome := checked(quick)).verdict is Verdict.PASS:
+            return quick, outcome
+        self.progress("Working out how much the model's result may vary")
+        return self.opened.case, checked(self.opened.case)
 
     def _first_inputs(self) -> Sequence[Array] | None:
         if self.opened.inputs is not None:
@@ -163,6 +176,8 @@ class _Search:
             dispatch = execution.dispatch
             self.progress(f"Judging dispatch {number + 1} of {len(trace.executions)}")
             if execution.after is None:
+                if fault and (reason := undefined_behaviour(self.judge, execution)):
+                    fault = Outcome(Verdict.INCONCLUSIVE, reason)
                 stop = fault or Outcome(Verdict.INCONCLUSIVE, "its results were not traced")
                 result = self._result(dispatch, stop.verdict, stop.message)
             else:

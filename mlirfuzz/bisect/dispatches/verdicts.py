@@ -9,9 +9,10 @@ from mlirfuzz.bisect.dispatches.result import DispatchResult
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.dispatch.reference import DispatchJudge, comparable
 from mlirfuzz.dispatch.tracing import Execution
-from mlirfuzz.interpret.errors import Stopped
+from mlirfuzz.interpret.errors import InvalidProgram, Stopped
 from mlirfuzz.interpret.values import interleaved, lift
 from mlirfuzz.oracle.compare import compare
+from mlirfuzz.oracle.exactness import EXACT
 from mlirfuzz.oracle.expected import Expected, is_conclusive, judged_share, scale
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.targets.device import Device
@@ -27,7 +28,7 @@ def judge_execution(
         operands = judge.operands(dispatch, execution.variables())
         inputs = [interleaved(lift(value)).value for value in operands.values()]
         result = replace(result, non_finite=_new_non_finite(inputs, got))
-        expected = judge.expected(dispatch, operands, device.exactness)
+        expected = judge.expected(dispatch, operands, device.exactness, got)
     except Stopped as reason:
         return replace(result, message=str(reason))
     values = [each.value for each in expected]
@@ -45,6 +46,18 @@ def judge_execution(
         return replace(result, verdict=Verdict.PASS)
     share = judged_share(expected)
     return replace(result, message=f"a fault could have shown in {share:.0%} of the elements")
+
+
+def undefined_behaviour(judge: DispatchJudge, execution: Execution) -> str | None:
+    """Why the inputs are to blame for a dispatch that did not finish, if they are."""
+    try:
+        operands = judge.operands(execution.dispatch, execution.variables())
+        judge.expected(execution.dispatch, operands, EXACT)
+    except InvalidProgram as error:
+        return f"its result is not defined on these inputs: {error}"
+    except Stopped:
+        pass
+    return None
 
 
 def relative_error(expected: Sequence[Expected], got: Sequence[Array]) -> float:

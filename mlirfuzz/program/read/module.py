@@ -1,6 +1,7 @@
 """Parsing a module, and finding the functions in it."""
 
 import re
+from contextlib import suppress
 
 from iree.compiler import ir
 
@@ -20,6 +21,9 @@ def parse(source: bytes | str) -> ir.Module:
     context = ir.Context()
     context.enable_multithreading(False)  # A thread pool would not survive a fork.
     try:
+        # Looking for older releases' syntax in a model's weights takes longer than parsing them.
+        with suppress(ir.MLIRError):
+            return ir.Module.parse(data, context)
         return ir.Module.parse(data if data.startswith(BYTECODE_MAGIC) else respell(data), context)
     except ir.MLIRError as error:
         first = error.error_diagnostics[0]
