@@ -63,6 +63,7 @@ class _Sighting(_Entry):
     guilty_pass: str = ""
     digest: str = ""
     predates_evidence: bool = False
+    deliberate: str = ""
 
 
 class _Diagnosis(_Entry):

@@ -22,6 +22,8 @@ from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.triage.sighting import Sighting
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
+# The first block is handed out in parts of this many cases, so that findings soon start to come.
+_FIRST_CASES = 16
 _SHRINK_SECONDS = 45.0
 # A shrink with less time than this would leave its case much as it was.
 _LEAST_SHRINK_SECONDS = 8.0
@@ -122,11 +124,13 @@ def _ranges(campaign: Campaign, done: Sequence[range], jobs: int) -> Iterator[ra
     done_in: dict[int, list[range]] = defaultdict(list)
     for indices in done:
         done_in[indices.start // BLOCK].append(indices)
+    first = next(shard.blocks(settings.cases)).start
     for block in shard.blocks(settings.cases):
         checked = set().union(*done_in.pop(block.start // BLOCK, []))
         for is_done, group in groupby(block, checked.__contains__):
             left = [] if is_done else list(group)
-            yield from (range(x, min(x + step, left[-1] + 1)) for x in left[::step])
+            size = min(step, _FIRST_CASES) if block.start == first and each >= BLOCK else step
+            yield from (range(x, min(x + size, left[-1] + 1)) for x in left[::size])
 
 
 @contextmanager

@@ -115,7 +115,7 @@ def sweep_command(
         try:
             with (
                 workers_for(run.campaign, jobs, scheduler) as workers,
-                terminal.sweep_progress() as progress,
+                terminal.sweep_progress(run.tally) as progress,
             ):
                 tally = sweep(run, workers, progress)
         finally:

@@ -9,6 +9,8 @@ from functools import partial
 from mlirfuzz.report.terminal import ERR
 
 _SECONDS_BETWEEN_LOG_LINES = 5
+# A step that has not changed is logged again once this many times as much time has passed.
+_REPEAT_FACTOR = 2
 
 
 @contextmanager
@@ -21,8 +23,12 @@ def steps(first: str) -> Iterator[Callable[[str], None]]:
     current, started, ended = [first], time.monotonic(), threading.Event()
 
     def log() -> None:
+        logged, repeat_at = "", 0.0
         while not ended.wait(_SECONDS_BETWEEN_LOG_LINES):
-            ERR.print(f"[{time.monotonic() - started:.0f} s] {current[0]}")
+            seconds = time.monotonic() - started
+            if current[0] != logged or seconds >= repeat_at:
+                logged, repeat_at = current[0], _REPEAT_FACTOR * seconds
+                ERR.print(f"[{seconds:.0f} s] {logged}")
 
     threading.Thread(target=log, daemon=True).start()
     try:

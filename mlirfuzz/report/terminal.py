@@ -17,6 +17,7 @@ from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.report.phrases import caveats, command, times
 from mlirfuzz.triage.findings import Finding
+from mlirfuzz.triage.known import DELIBERATE
 from mlirfuzz.triage.replay import Change, Replayed
 
 # Diagnostics and paths are printed as they are: never read as markup, and never wrapped.
@@ -71,12 +72,17 @@ def print_start(tally: Tally) -> None:
 
 
 @contextmanager
-def sweep_progress() -> Iterator[Callable[[Tally], None]]:
+def sweep_progress(start: Tally) -> Iterator[Callable[[Tally], None]]:
+    """A line for each finding as it is found or shrunk, and on a terminal a bar as well."""
     columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}")
     with Progress(*columns, console=ERR, transient=True, disable=not ERR.is_terminal) as progress:
         task = progress.add_task("starting", total=1)
+        announced = {finding.name for finding in start.findings}
 
         def update(tally: Tally) -> None:
+            for finding in (x for x in tally.new_findings if x.name not in announced):
+                announced.add(finding.name)
+                ERR.print(_announcement(tally, finding))
             settings = tally.info.settings
             cases = len(Shard.parse(settings.shard).share(settings.cases or 0))
             share = max(tally.cases / (cases or inf), tally.seconds / (settings.seconds or inf))
@@ -87,13 +93,21 @@ def sweep_progress() -> Iterator[Callable[[Tally], None]]:
         yield update
 
 
+def _announcement(tally: Tally, finding: Finding) -> Text:
+    verb = "shrunk" if finding.diagnosis else "found"
+    guilty = f" after {finding.guilty_pass}" if finding.guilty_pass else ""
+    line = f"[{tally.seconds:.0f} s] {verb}: {finding.outcome.verdict}{guilty}"
+    return Text(f"{line}, in {tally.path(finding)}")
+
+
 def print_sweep(tally: Tally) -> None:
     new, known = tally.new_findings, [x for x in tally.findings if x.known]
     for finding in new:
         _print_finding(tally, finding)
     for finding in known:
         seen = f"{finding.outcome.verdict}, seen {times(finding.count)}"
-        OUT.print(f"known from {finding.known}: {seen}", style="dim")
+        label = "deliberate, since" if finding.known_by == DELIBERATE else "known from"
+        OUT.print(f"{label} {finding.known}: {seen}", style="dim")
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.verdicts.most_common())
     OUT.print(
         f"{'Interrupted after ' * tally.interrupted}{tally.checks} checks of {tally.cases} cases in"

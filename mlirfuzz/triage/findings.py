@@ -12,7 +12,7 @@ from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.check.same_failure import Evidence, Question, Symptom, matching_rule
 from mlirfuzz.program.traits import FORMS, KINDS, Traits
 from mlirfuzz.toolchain.flags import Flags
-from mlirfuzz.triage.known import Known, Recognition, recognize
+from mlirfuzz.triage.known import DELIBERATE, Known, Recognition, recognize
 from mlirfuzz.triage.sighting import CheckId, Diagnosis, Sighting
 
 # Of the unlike sightings that are counted under one diagnosis, the 4th, 16th and so on are shrunk
@@ -109,6 +109,8 @@ class _Group:
     def rule_for(self, alike: _Alike) -> str | None:
         """The rule by which a sighting may be counted here without being shrunk."""
         sighting = alike.first
+        if sighting.deliberate:
+            return None
         # Under a known bug a new one would go unreported, so there it takes evidence of its own.
         can_be_examined = bool(sighting.digest) and not sighting.outcome.failed_to_compile
         if self.known and can_be_examined and not alike.known and not sighting.predates_evidence:
@@ -155,6 +157,8 @@ class Findings:
 
     def add(self, sighting: Sighting) -> None:
         known = recognize(self._known, sighting.evidence)
+        if sighting.deliberate:
+            known = Recognition(sighting.deliberate, DELIBERATE)
         brief = replace(sighting, outcome=replace(sighting.outcome, log="", got=()))
         key = _likeness(sighting), known and known.source
         alike = self._alike[sighting.symptom].setdefault(key, _Alike(brief, known))
@@ -222,7 +226,7 @@ class Findings:
                 kind = sighting.check.target, sighting.suspects, sighting.traits & KINDS
                 key = alike.known.source if alike.known else symptom.identifies_bug or kind
                 waiting.setdefault(key, _Group([], known=alike.known)).members.append(alike)
-                if not (alike.known and symptom.identifies_bug):
+                if not (alike.known and (symptom.identifies_bug or sighting.deliberate)):
                     wanted.append((sighting, False))
         wanted = [(sighting, is_audit) for sighting, is_audit in wanted if sighting.digest]
         first = wanted[0][0] if wanted else None
@@ -233,7 +237,7 @@ class Findings:
     def _recognize(self, alike: _Alike, diagnosis: Diagnosis) -> Recognition | None:
         """A known bug that was never shrunk is recognized only in the case as it was found."""
         found = replace(diagnosis.evidence, predates_evidence=alike.first.predates_evidence)
-        as_found = alike.known and alike.known.known.needs == alike.first.traits
+        as_found = alike.known and alike.known.needs == alike.first.traits
         return recognize(self._known, found) or (alike.known if as_found else None)
 
 

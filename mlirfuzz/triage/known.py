@@ -17,9 +17,11 @@ from mlirfuzz.check.same_failure import (
     has_needs_of,
     matching_rule,
 )
+from mlirfuzz.program.traits import Traits
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.releases import Iree
 from mlirfuzz.triage.corpus import entries, recorded_verdict
+from mlirfuzz.triage.deliberate import deliberate_reason
 from mlirfuzz.triage.diagnose import traits_of
 from mlirfuzz.triage.examine import find_cures, find_pass, guilty_pass
 from mlirfuzz.triage.sighting import Diagnosis, Sighting, digest_of
@@ -27,28 +29,34 @@ from mlirfuzz.triage.sighting import Diagnosis, Sighting, digest_of
 Known: TypeAlias = Mapping[str, Sequence[Diagnosis]]
 """The diagnoses of known bugs, under the name of the folder that records each."""
 
+DELIBERATE = "deliberate"
 # The time for finding the pass of a case that has not been shrunk.
 _LOCATE_SECONDS = 5.0
 
 
 class Recognition(NamedTuple):
-    """Where a failure is on record, and the name of the rule that says so."""
+    """Where a failure is on record, the name of the rule that says so, and what that bug needs.
+
+    For a `DELIBERATE` result, `source` is IREE's reason.
+    """
 
     source: str
     rule: str
-    known: Diagnosis
+    needs: Traits = frozenset()
 
 
 def recognize(known: Known, found: Evidence) -> Recognition | None:
     for source, diagnoses in known.items():
         for diagnosis in diagnoses:
             if rule := matching_rule(Question.KNOWN, diagnosis.evidence, found):
-                return Recognition(source, rule.name, diagnosis)
+                return Recognition(source, rule.name, diagnosis.needs)
     return None
 
 
 def with_evidence(checker: Checker, known: Known, sighting: Sighting, failing: Failing) -> Sighting:
-    """The sighting, after testing it against the known bugs that it looks like."""
+    """The sighting, after testing it against the known bugs and choices that it looks like."""
+    if reason := deliberate_reason(checker.target, failing):
+        return replace(sighting, deliberate=reason)
     found = sighting.evidence
     if failing.outcome.failed_to_compile or recognize(known, found):
         return sighting

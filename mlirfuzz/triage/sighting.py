@@ -26,6 +26,7 @@ class Sighting:
 
     `repeats` are the other checks in which the same case failed in the same way. `cures` are only
     looked for among those of similar known bugs. `digest` is empty if the case was not stored.
+    `deliberate` says why IREE gives this wrong result on purpose, if it does.
     """
 
     check: CheckId
@@ -38,6 +39,7 @@ class Sighting:
     guilty_pass: str = ""
     digest: str = ""
     predates_evidence: bool = False
+    deliberate: str = ""
 
     @property
     def symptom(self) -> Symptom:

@@ -31,7 +31,7 @@ def test_a_planted_loss_of_precision_is_one_shrunk_finding(planted, mlirfuzz, re
 def test_the_summary_says_what_is_wrong_and_what_to_run_next(planted, mlirfuzz):
     build = planted(when("linalg.matvec", CRASH))
     ran = mlirfuzz(*SMALL, "--cases", 2, "--iree", build, "--no-shrink", "--out", "my run")
-    assert "compile-crash: SIGSEGV" in ran.out
+    assert "compile-crash: SIGSEGV" in ran.out and "found: compile-crash, in my run/" in ran.err
     assert (
         "mlirfuzz shrink 'my run/findings/00000-compile-crash-contraction-llvm-cpu-default-unshrunk' --iree"
         in ran.out
