@@ -10,7 +10,7 @@ import numpy as np
 
 from mlirfuzz.oracle.evaluate import Expected, evaluate
 from mlirfuzz.oracle.expected import is_conclusive, judged_share
-from mlirfuzz.program import scalar
+from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import inline
@@ -122,6 +122,12 @@ def _limits_of_nodes(program: Program, extents: Extents) -> list[_Limits]:
     for index, node in reversed(list(enumerate(program.nodes))):
         if isinstance(node, Structured):
             limits[index] &= _limits_within(node, program, extents)
+        elif isinstance(node, model.Sort | model.TopK):
+            limits[index] &= _Limits(ordered=True)
+        elif isinstance(node, model.Scan | model.Scatter) and node.type.dtype.is_float:
+            shapes = [program.nodes[operand].type.sized(extents) for operand in node.operands]
+            terms = shapes[0][node.axis] if isinstance(node, model.Scan) else prod(shapes[1])
+            limits[index] &= _Limits(node.type.dtype.precision, terms, node.type.dtype.limits[1])
         for operand in node.operands:
             limits[operand] &= limits[index]
     return limits
@@ -218,6 +224,8 @@ class _Draw:
         if self.limits.greatest < inf:  # It ends up in a float, as a quantized value does.
             most = 2 ** max(2, 7 - self.margin // 2)
             least, greatest = max(least, -most), min(greatest, most - 1)
+        if self.limits.ordered and self.dtype.bits > 1:  # A search starts from one of the limits.
+            least, greatest = least + 1, greatest - 1
         if style is Style.WIDE:
             least, greatest = max(least, -9), min(greatest, 9)
         own = np.int64 if self.dtype.bits > 16 else np.int16

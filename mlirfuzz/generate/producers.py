@@ -9,6 +9,7 @@ from mlirfuzz.generate.menu import STORAGE_TYPES
 from mlirfuzz.generate.sizes import MAX_ELEMENTS
 from mlirfuzz.generate.sketch import Producer, Sketch
 from mlirfuzz.program import model
+from mlirfuzz.program.composites.state import GlobalWeights
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Shape, Type
 from mlirfuzz.program.scalar import arith, cast
@@ -66,6 +67,11 @@ def constant(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
     most = 2 if dtype.is_float else 100
     values = numbers.integers(1, most, sizes, endpoint=True) * numbers.choice([-1, 1], sizes)
     return sketch.constant(values, dtype)
+
+
+def global_weights(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
+    selected = sketch.menu.has(GlobalWeights.name)
+    return GlobalWeights.draw_tensor(sketch, shape, dtype) if selected else None
 
 
 def reuse(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
@@ -156,6 +162,7 @@ PRODUCERS: dict[Producer, float] = {
     quantize: 0.5,
     add: 1.5,
     constant: 2,
+    global_weights: 0.8,
     reuse: 1,
     transpose: 3,
     broadcast: 1.5,

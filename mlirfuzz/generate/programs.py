@@ -1,9 +1,8 @@
 """Drawing a whole program: an anchor, and the ops around it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from random import Random
-from typing import TypeAlias
 
 from mlirfuzz.generate import consumers, producers
 from mlirfuzz.generate.anchors import add_op, draw_layout, shuffled
@@ -21,8 +20,9 @@ from mlirfuzz.generate.layers import (
 from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
 from mlirfuzz.generate.quantized import add_int8_pipeline
 from mlirfuzz.generate.sizes import MAX_ELEMENTS, weighted
-from mlirfuzz.generate.sketch import Consumer, Sketch
+from mlirfuzz.generate.sketch import Consumer, Sketch, Step
 from mlirfuzz.generate.types import draw_types
+from mlirfuzz.generate.wrappers import wrapped
 from mlirfuzz.program.model import Extents, LaterResult, Program
 from mlirfuzz.program.named import NAMED_OPS, Family, NamedOp
 
@@ -45,9 +45,10 @@ _LAYERS_AFTER_LAYER, _LAYERS_AFTER_OTHERS = 0.6, 0.15
 _STEPS = {0: 25, 1: 42, 2: 21, 3: 7, 4: 3, 6: 2}
 # The share of programs whose inputs and outputs are in another memory order.
 _PERMUTED = 0.05
-
-_Step: TypeAlias = Callable[[Sketch, int], Sequence[int]]
-"""Adds ops that use a tensor and returns their results, or nothing if it cannot."""
+# The share of programs that are put whole into a loop, a branch or a function.
+_WRAPPED = 0.03
+# Loops, branches and calls are nested at most this deep.
+_DEEPEST = 2
 
 
 def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list[Extents]]:
@@ -55,7 +56,7 @@ def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list
 
     `index` counts the cases of a sweep, and says whose turn it is among the user's own shapes.
     """
-    sketch = Sketch(rng, menu)
+    sketch = Sketch(rng, menu, draw_nested_op)
     if menu.problems:
         turn, number = divmod(index, len(menu.problems))
         return sketch.draft(add_problem(sketch, menu.problems[number], exact=turn == 0))
@@ -74,10 +75,22 @@ def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list
         if not results:
             sketch.steps += 1
     used = {x for node in sketch.nodes if not isinstance(node, LaterResult) for x in node.operands}
-    return sketch.draft(*(x for x in values if x not in used or sketch.chance(0.08)))
+    results = [x for x in values if x not in used or sketch.chance(0.08)]
+    return sketch.draft(*(wrapped(sketch, results) if sketch.chance(_WRAPPED) else results))
 
 
-def _switch_on(sketch: Sketch, layer_share: float) -> list[_Step]:
+def draw_nested_op(sketch: Sketch, value: int) -> Sequence[int]:
+    """Any one op for the body of a loop, a branch or a function."""
+    if sketch.elements(sketch.shape(value)) > MAX_ELEMENTS:
+        return ()
+    if sketch.menu.layers and sketch.depth < _DEEPEST and sketch.chance(0.4):
+        return apply_layer(draw_kind(sketch), sketch, value)
+    # Requantizing needs a sample of the values, which a nested program does not know.
+    weights = consumers.CONSUMERS | {consumers.requantize: 0}
+    return _consume(weighted(sketch.rng, weights), sketch, value)
+
+
+def _switch_on(sketch: Sketch, layer_share: float) -> list[Step]:
     """Switch on a few kinds of op, so that rare kinds meet. Returns those after the anchor."""
     rng = sketch.rng
     if sketch.chance(_PERMUTED):

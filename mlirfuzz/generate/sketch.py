@@ -7,13 +7,14 @@ from typing import TypeAlias
 
 from mlirfuzz.generate import sizes
 from mlirfuzz.generate.data import Style, draw_inputs, is_approximate
-from mlirfuzz.generate.menu import Menu
+from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import Expr, loop, name_of, substitute, variable
 from mlirfuzz.program.composite import Drawing, SizeKind
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.program.edit import normalize, prune
+from mlirfuzz.program.edit import normalize, prune, without_unused_inputs
 from mlirfuzz.program.model import Extents, Input, Program, Shape, Type
+from mlirfuzz.program.roles import input_roles
 from mlirfuzz.program.scalar import Element, LoopIndex, Scalar
 from mlirfuzz.program.shapes import extents_of
 
@@ -30,25 +31,37 @@ _ROW_KINDS: dict[tuple[SizeKind, ...], float] = {
     ("wide", "wide"): 1,
     ("spatial", "spatial", "batch"): 1,
 }
+# Few ops keep the type of a given tensor, as those in a loop must.
+_TRANSFORM_TRIES = 12
 
 Producer: TypeAlias = Callable[["Sketch", Shape, DType], int | None]
 """Adds ops that give a tensor of a shape and type, or returns `None` if it cannot."""
 Consumer: TypeAlias = Callable[["Sketch", int], int | None]
 """Adds ops that use a tensor and returns their result, or `None` if it cannot."""
+Step: TypeAlias = Callable[["Sketch", int], Sequence[int]]
+"""Adds ops that use a tensor and returns their results, or nothing if it cannot."""
 Along: TypeAlias = tuple[int, Sequence[int | None]]
 """An operand of an elementwise op, with the result's axis for each of its own (`None`: size 1)."""
 
 
 class Sketch(Drawing):
-    """`producers` are those switched on for this program, and `steps` the ops still to come."""
+    """`producers` are those switched on for this program, and `steps` the ops still to come.
 
-    def __init__(self, rng: Random, menu: Menu) -> None:
+    `transforms` draws the ops of nested programs. In a nested sketch, the first `given` inputs
+    stand for values of the outer sketch.
+    """
+
+    def __init__(self, rng: Random, menu: Menu, transforms: "Step | None" = None) -> None:
         super().__init__()
         self.rng = rng
         self.menu = menu
         self.extents: list[dict[str, int]] = [{} for _ in range(RUNS)]
         self.producers: list[Producer] = []
         self.steps = 0
+        self.transforms = transforms
+        self.depth = 0
+        self.given = 0
+        self.has_exact_inputs = True
 
     def size(self, kind: SizeKind, most: int) -> int:
         size = sizes.KINDS[kind](self.rng)
@@ -66,8 +79,37 @@ class Sketch(Drawing):
             shape.insert(0, self.dim(kind, sizes.MAX_ELEMENTS // 2 // self.elements(shape)))
         return shape
 
+    def nested(self, *arguments: int) -> "Sketch":
+        body = Sketch(self.rng, self.menu, self.transforms)
+        body.extents, body.depth, body.given = self.extents, self.depth + 1, len(arguments)
+        body.has_exact_inputs = all(map(self.is_exact, arguments))
+        for argument in arguments:
+            body.add(Input(self.type(argument), ()))
+        return body
+
+    def close(self, body: Drawing, *results: int) -> tuple[Program, list[int]]:
+        assert isinstance(body, Sketch)
+        [program], _ = without_unused_inputs([body.finish(*results)], body.given)
+        roles, captured = input_roles(program), []
+        for number, type_ in list(enumerate(program.input_types))[body.given :]:
+            value = self.add(Input(type_, ()))
+            # The compiler owns a tensor that is computed, and so may write into it.
+            if number not in roles and type_.dtype in OPERAND_TYPES and self.chance(0.5):
+                value = self.elementwise(type_.shape, [value], lambda x: scalar.arith("add", x, x))
+            captured.append(value)
+        return program, captured
+
+    def transform(self, value: int, *, keep_type: bool) -> int:
+        if self.transforms is None or self.dtype(value) not in OPERAND_TYPES:
+            return value
+        for _ in range(_TRANSFORM_TRIES):
+            for result in self.transforms(self, value)[:1]:
+                if self.type(result) == self.type(value) or not keep_type:
+                    return result
+        return value
+
     def is_exact(self, value: int) -> bool:
-        return not is_approximate(prune(self.finish(value)))
+        return self.has_exact_inputs and not is_approximate(prune(self.finish(value)))
 
     def allows(self, dtype: DType) -> bool:
         return dtype in self.menu.dtypes

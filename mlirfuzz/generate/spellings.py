@@ -8,10 +8,11 @@ from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.composite import CompositeOp
+from mlirfuzz.program.composites.ordering import TopK
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import IndexingMap, Program, Structured, Type
 from mlirfuzz.program.named import NAMED_OPS, NamedOp
-from mlirfuzz.program.registry import NATIVE_OPS
+from mlirfuzz.program.registry import COMPOSITES, SPELLED_OPS
 from mlirfuzz.program.render import render, spelling
 
 
@@ -30,10 +31,20 @@ def probes() -> dict[str, str]:
             op = program.nodes[-1]
             assert isinstance(op, Structured)
             add(spelling(op), program, [])
-    for kind in NATIVE_OPS:
+    for kind in SPELLED_OPS:
         names = [f"{kind.name} {syntax}" for syntax in kind.syntaxes]
         for number, name in enumerate(names):
             add(name, _example(kind), names[:number])
+    # Under its own name, an op that a release lacks is not drawn at all.
+    for name in "scatter", "scan":
+        add(name, _example(COMPOSITES[name]), [])
+    add("sort ins", _example(COMPOSITES["sort"]), [])
+    build = Builder()
+    add(
+        "topk_v2",
+        build.finish(*build.composite(TopK(0, 1, True, False), build.input([2], DType.F32))),
+        [],
+    )
     return found
 
 

@@ -7,7 +7,7 @@ from typing import assert_never
 
 import numpy as np
 
-from mlirfuzz.oracle import bounded, movement
+from mlirfuzz.oracle import accumulate, bounded, movement, sorting
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import Expected as Expected
@@ -95,6 +95,8 @@ def _values(
                 case model.Composite():
                     inner = program.decomposition(node)
                     values = _results(inner, _values(inner, iter(operands), extents, numerics))
+                case model.Sort() | model.TopK() | model.Scan() | model.Scatter():
+                    values = _ordering(node, operands, numerics)
                 case model.LaterResult():
                     values = [results[node.operands[0]][node.number]]
                 case _:
@@ -112,6 +114,32 @@ def require_affordable(program: Program, extents: Extents) -> None:
             raise NoReference(f"{node.type} has more than {MOST_ELEMENTS} elements")
     if program.work(extents) > MOST_ITERATIONS:
         raise NoReference(f"its loops have more than {MOST_ITERATIONS} iterations")
+
+
+def _ordering(node: model.Ordering, operands: list[Bounded], numerics: Numerics) -> list[Bounded]:
+    source, *others = operands
+    match node:
+        case model.Sort():
+            return sorting.sort(operands, node.axis, node.region, numerics, stable=node.stable)
+        case model.TopK():
+            inputs = source, bounded.exactly(np.indices(source.value.shape)[node.axis])
+            return sorting.top_k(
+                inputs, others, node.axis, node.region, numerics, first_wins=node.first_wins
+            )
+        case model.Scan():
+            start = None if node.inclusive else others[0]
+            return [accumulate.scan(source, start, node.axis, node.region, numerics)]
+        case model.Scatter():
+            indices, original = others
+            row = original.value.shape[1:]
+            first = indices.map(lambda array: array.reshape([*array.shape[:-1], *[1] * len(row)]))
+            addresses = first, *map(bounded.exactly, np.indices(row, sparse=True))
+            return [
+                accumulate.scatter(
+                    original, source, addresses, node.region, numerics, unique=node.unique
+                )
+            ]
+    assert_never(node)
 
 
 def _movement(node: model.Movement | model.Extract, extents: Extents) -> Callable[..., Array]:

@@ -77,17 +77,35 @@ class CompositeOp(Adjustable, ABC):
         """The operands that are attention masks, by number. Their values are drawn as such."""
         return {}
 
+    def bodies(self) -> dict[str, Program]:
+        """The fields that are nested programs. Each takes the last of the op's operands."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, Program)}
+
+    def carried(self) -> int:
+        """How many of the first inputs of its nested programs must stay, even if unused."""
+        return 0
+
+    def own_extents(self) -> set[str]:
+        """The extents that it gives to its nested programs, as a loop gives its counter."""
+        return set()
+
     def decomposition(self, operand_types: tuple[Type, ...]) -> Program:
         return _decomposition(self, operand_types)
 
 
 @dataclass(frozen=True)
-class NativeOp(CompositeOp):
-    """A composite that IREE's own dialects have an op for, in `templates/composites.mlir.j2`."""
+class SpelledOp(CompositeOp):
+    """A composite that has a macro under its name in `templates/composites.mlir.j2`."""
 
-    mlir_name: ClassVar[str]
     syntaxes: ClassVar[tuple[str, ...]] = ("current",)
     """The ways in which IREE's releases write it, the newest first. Its macro is told which."""
+
+
+@dataclass(frozen=True)
+class NativeOp(SpelledOp):
+    """A composite that is one op of linalg or `iree_linalg_ext`, and is read back as itself."""
+
+    mlir_name: ClassVar[str]
 
     @classmethod
     @abstractmethod
@@ -131,6 +149,8 @@ class Drawing(Builder, ABC):
     """A random program that is being built, as the `draw` methods see it."""
 
     rng: Random
+    depth: int
+    """How many drawings this one is nested in."""
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -173,6 +193,18 @@ class Drawing(Builder, ABC):
     @abstractmethod
     def rows(self) -> list[Expr]:
         """A shape of one to four dims, of which the last may be long."""
+
+    @abstractmethod
+    def nested(self, *arguments: int) -> Drawing:
+        """A drawing for the body of a loop or the like. Its first nodes stand for `arguments`."""
+
+    @abstractmethod
+    def close(self, body: Drawing, *results: int) -> tuple[Program, list[int]]:
+        """The program of a nested drawing, and our nodes for the inputs that it has added."""
+
+    @abstractmethod
+    def transform(self, value: int, *, keep_type: bool) -> int:
+        """Apply any one op to a tensor."""
 
     @abstractmethod
     def is_exact(self, value: int) -> bool:

@@ -1,12 +1,14 @@
 """Rewrites that keep a program's meaning."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import Expr, name_of, substitute, variable, variables
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.model import Node, Program
+from mlirfuzz.program.model import Node, Program, Type
+from mlirfuzz.program.shapes import program_demands
 
 
 def substitute_extents(program: Program, values: dict[str, Expr]) -> Program:
@@ -15,6 +17,9 @@ def substitute_extents(program: Program, values: dict[str, Expr]) -> Program:
     def change(node: Node) -> Node:
         shape = tuple(substitute(dim, values) for dim in node.type.shape)
         node = replace(node, type=replace(node.type, shape=shape))
+        if isinstance(node, model.Composite) and (bodies := node.op.bodies()):
+            changed: dict[str, Any] = {x: substitute_extents(bodies[x], values) for x in bodies}
+            node = replace(node, op=replace(node.op, **changed))
         return node.with_amounts(lambda _field, _position, amount: substitute(amount, values))
 
     return Program(tuple(map(change, program.nodes)), program.results)
@@ -66,6 +71,80 @@ def inline(program: Program, chosen: Container[int] | None = None) -> Program:
     return build.finish(*(results[result][0] for result in program.results))
 
 
+def fitted(body: Program, input_types: Sequence[Type]) -> Program:
+    """A nested program for operands of other sizes. Dims that must equal theirs follow them.
+
+    So resizing an op never has to change the program that it holds.
+    """
+    if body.input_types == list(input_types):
+        return body
+    old = {
+        f"u{index}_{axis}": dim
+        for index, node in enumerate(body.nodes)
+        for axis, dim in enumerate(node.type.shape)
+    }
+    shapes = [
+        tuple(variable(f"u{index}_{axis}") for axis in range(len(node.type.shape)))
+        for index, node in enumerate(body.nodes)
+    ]
+    fixed = {i: x.type for i, x in enumerate(body.nodes) if isinstance(x, model.Constant)}
+    fixed |= zip(body.inputs, input_types, strict=True)
+    known = {f"u{i}_{axis}": dim for i in fixed for axis, dim in enumerate(fixed[i].shape)}
+    equal = [x for x in program_demands(body, shapes) if not x.room]
+    pairs = [(x.have, x.need) for x in equal] + [(x.need, x.have) for x in equal]
+    rules = [
+        (name, expr, variables(expr) & old.keys())
+        for dim, expr in pairs
+        if (name := name_of(dim)) in old
+    ]
+    while unknown := [name for name in old if name not in known]:
+        count = len(known)
+        for name, expr, needs in rules:
+            if name not in known and needs <= known.keys():
+                known[name] = substitute(expr, known)
+        if len(known) == count:
+            known[unknown[0]] = old[unknown[0]]
+    nodes = (
+        replace(node, type=replace(node.type, shape=tuple(substitute(x, known) for x in shape)))
+        for node, shape in zip(body.nodes, shapes, strict=True)
+    )
+    return Program(tuple(nodes), body.results)
+
+
+def without_unused_inputs(
+    bodies: Sequence[Program], always: int = 0
+) -> tuple[list[Program], list[int]]:
+    """Programs with the same inputs, less those that none uses, and the numbers of those kept.
+
+    The first `always` inputs stay. The inputs come first in each program.
+    """
+    bodies = [prune(body) for body in bodies]
+    kept = set(range(always))
+    for body in bodies:
+        used = {*body.results, *(operand for node in body.nodes for operand in node.operands)}
+        kept |= {number for number, index in enumerate(body.inputs) if index in used}
+    trimmed = []
+    for body in bodies:
+        inputs = body.inputs
+        others = [index for index in range(len(body.nodes)) if index not in inputs]
+        trimmed.append(_keep(body, [*(inputs[number] for number in sorted(kept)), *others]))
+    return trimmed, sorted(kept)
+
+
+def extents_in(program: Program) -> set[str]:
+    """The extents that any of its shapes, pads or offsets use."""
+    return set[str]().union(*(_extents_of_node(node) for node in program.nodes))
+
+
+def _extents_of_node(node: Node) -> set[str]:
+    amounts = (amount for _, _, amount in node.amounts())
+    found = set[str]().union(*map(variables, [*node.type.shape, *amounts]))
+    if isinstance(node, model.Composite):
+        for body in node.op.bodies().values():
+            found |= extents_in(body) - node.op.own_extents()
+    return found
+
+
 def side_by_side(programs: Iterable[Program]) -> Program:
     """One program that takes all the programs' inputs and returns all their results."""
     whole = Program((), ())
@@ -107,9 +186,7 @@ def extent_names(program: Program) -> list[str]:
 
 def _needed_inputs(program: Program, used: set[int]) -> dict[int, None]:
     def extents(index: int) -> set[str]:
-        node = program.nodes[index]
-        amounts = (amount for _, _, amount in node.amounts())
-        return set().union(*map(variables, [*node.type.shape, *amounts]))
+        return _extents_of_node(program.nodes[index])
 
     missing = set[str]().union(*map(extents, used))
     missing -= set[str]().union(*(extents(index) for index in program.inputs if index in used))

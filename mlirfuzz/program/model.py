@@ -249,11 +249,59 @@ class Barrier(BaseNode):
     """`util.optimization_barrier`."""
 
 
+@dataclass(frozen=True)
+class Sort(BaseNode):
+    """`iree_linalg_ext.sort` of all its operands together, with a result for each.
+
+    The region says whether an element goes before another. `Element(2 * n)` and
+    `Element(2 * n + 1)` are the two elements of operand `n`.
+    """
+
+    axis: int
+    region: Scalar
+    stable: bool
+
+
+@dataclass(frozen=True)
+class TopK(BaseNode):
+    """`iree_linalg_ext.topk` of a source, into inits for the values and for their indices.
+
+    The region says whether its first element is better than its second. Only with `first_wins`
+    does the lower index win a tie. Without that, the op is `topk_v2`.
+    """
+
+    axis: int
+    region: Scalar
+    first_wins: bool
+
+
+@dataclass(frozen=True)
+class Scan(BaseNode):
+    """`iree_linalg_ext.scan` of a source. An exclusive scan starts from its second operand."""
+
+    axis: int
+    region: Scalar
+    inclusive: bool
+
+
+@dataclass(frozen=True)
+class Scatter(BaseNode):
+    """`iree_linalg_ext.scatter` of updates, at indices, into the rows of an original.
+
+    The indices end in an axis of size 1. The region combines an update with the old element.
+    """
+
+    region: Scalar
+    unique: bool
+
+
 Supply: TypeAlias = Input | Empty | Constant | Size | Extract | LaterResult
 """The nodes that compute nothing, and only supply a value."""
 Movement: TypeAlias = Pad | Slice | Insert | Concat | Reshape | Pack | Unpack | Cast | Barrier
 """The nodes that move elements without changing them."""
-Node: TypeAlias = Supply | Movement | Structured | Composite
+Ordering: TypeAlias = Sort | TopK | Scan | Scatter
+"""The nodes whose results depend on the order or the place of elements, by a scalar `region`."""
+Node: TypeAlias = Supply | Movement | Ordering | Structured | Composite
 
 
 @dataclass(frozen=True)
@@ -297,9 +345,9 @@ class Program:
 
     def scalar_steps(self) -> Iterator[Scalar]:
         """Every distinct step in the bodies of its ops, those within composites included."""
-        return walk(
-            *(x for op in self.all_nodes() if isinstance(op, Structured) for x in op.yields)
-        )
+        nodes = list(self.all_nodes())
+        yields = (step for op in nodes if isinstance(op, Structured) for step in op.yields)
+        return walk(*yields, *(op.region for op in nodes if isinstance(op, Ordering)))
 
     def work(self, extents: Extents) -> int:
         """The iterations of all its loops, plus the elements of its other nodes."""

@@ -5,7 +5,7 @@ import inspect
 import pkgutil
 
 from mlirfuzz.program import composites
-from mlirfuzz.program.composite import CompositeOp, NativeOp
+from mlirfuzz.program.composite import CompositeOp, NativeOp, SpelledOp
 
 
 def _find_composites() -> dict[str, type[CompositeOp]]:
@@ -18,4 +18,5 @@ def _find_composites() -> dict[str, type[CompositeOp]]:
 
 
 COMPOSITES = _find_composites()
+SPELLED_OPS = [kind for kind in COMPOSITES.values() if issubclass(kind, SpelledOp)]
 NATIVE_OPS = [kind for kind in COMPOSITES.values() if issubclass(kind, NativeOp)]

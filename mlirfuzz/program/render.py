@@ -1,40 +1,33 @@
 """From a `Program` to MLIR text. This module names the values; `templates/` spells the ops."""
 
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeAlias, assert_never
-
-import numpy as np
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Expr, loop_of, name_of, variable, variables
-from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import CompositeOp, NativeOp
-from mlirfuzz.program.dtypes import Array, DType
+from mlirfuzz.program.composite import CompositeOp, SpelledOp
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Program, Structured, Type
 from mlirfuzz.program.named import NAMED_OPS
-from mlirfuzz.program.templates import TEMPLATES
-
-# Larger constants are written in hexadecimal, which MLIR parses far faster.
-_READABLE_ELEMENTS = 256
+from mlirfuzz.program.site import CompositeSite
+from mlirfuzz.program.text import (
+    Value,
+    body_text,
+    constant_text,
+    each_result,
+    region_text,
+    template_macros,
+)
 
 # The nodes that are one op with one result, and a macro under their label.
 _Simple: TypeAlias = model.Empty | model.Constant | model.Extract | model.Movement
 
 
-@dataclass(frozen=True)
-class _Value:
-    name: str
-    type: Type
-
-    def __str__(self) -> str:
-        return self.name
-
-
 def render(program: Program, lacking: Container[str] = (), function: str = "main") -> str:
     """One function, avoiding the spellings that the compiler is `lacking` where it can."""
-    return _text(function, [_Function(program, lacking, "%")])
+    return _text(function, [FunctionWriter(program, lacking, function, "%")])
 
 
 def render_together(
@@ -44,16 +37,20 @@ def render_together(
 
     Also returns, for each line, the number of the program that it belongs to.
     """
-    parts = [_Function(program, lacking, f"%p{n}_") for n, program in enumerate(programs)]
+    parts = [
+        FunctionWriter(program, lacking, function, f"%p{n}_") for n, program in enumerate(programs)
+    ]
     owners = [n for n, part in enumerate(parts) for _ in part.body.splitlines()]
-    return _text(function, parts), [None, *owners, None, None]
+    before = [n for n, part in enumerate(parts) for x in part.declarations for _ in x.splitlines()]
+    return _text(function, parts), [*before, None, *owners, None, None]
 
 
-def _text(name: str, parts: list["_Function"]) -> str:
+def _text(name: str, parts: list["FunctionWriter"]) -> str:
     arguments = [value for part in parts for value in part.arguments]
     results = [value for part in parts for value in part.results]
     body = "\n".join(part.body for part in parts if part.body)
-    return f"{_macros().function(name, arguments, body, results)}\n"
+    declarations = "".join(f"{text}\n" for part in parts for text in part.declarations)
+    return f"{declarations}{template_macros().function(name, arguments, body, results)}\n"
 
 
 def spelling(op: Structured) -> str:
@@ -65,54 +62,50 @@ def spelling(op: Structured) -> str:
 
 def syntax_of(op: CompositeOp, lacking: Container[str]) -> str | None:
     """The newest syntax of the op that the compiler has. Without any, it is decomposed."""
-    syntaxes = op.syntaxes if isinstance(op, NativeOp) else ()
+    syntaxes = op.syntaxes if isinstance(op, SpelledOp) else ()
     return next((x for x in syntaxes if f"{op.name} {x}" not in lacking), None)
 
 
-def literal(values: Array) -> str:
-    """A number or nested list as MLIR writes it, which reads back to the same bits."""
-    if values.ndim:
-        return f"[{', '.join(literal(np.asarray(row)) for row in values)}]"
-    dtype = DType.of(values)
-    if not dtype.is_float:
-        return str(values.item()).lower()
-    if not np.isfinite(value := float(values)):
-        return "0x" + values.tobytes()[::-1].hex().upper()
-    return repr(value) if "e" not in repr(value) else np.format_float_scientific(value, trim="0")
+class FunctionWriter:
+    """The body of a function, in which every value's name starts with `prefix`.
 
+    `declarations` are the globals and the private functions that it needs.
+    """
 
-@cache
-def _macros(template: str = "ops") -> Any:
-    return TEMPLATES.get_template(f"{template}.mlir.j2").module
-
-
-class _Function:
-    """The body of a function, in which every value's name starts with `prefix`."""
-
-    def __init__(self, program: Program, lacking: Container[str], prefix: str) -> None:
+    def __init__(self, program: Program, lacking: Container[str], name: str, prefix: str) -> None:
+        self.name = name
+        self.declarations: list[str] = []
         self.prefix = prefix
         self.lacking = lacking
         self.lines: list[str] = []
         self.indices: dict[Expr, str] = {}
         self.count = 0
         self.arguments = [
-            _Value(f"{prefix}arg{number}", type_)
-            for number, type_ in enumerate(program.input_types)
+            Value(f"{prefix}arg{number}", type_) for number, type_ in enumerate(program.input_types)
         ]
         self.results = self.include(program, self.arguments)
         self.body = "\n".join(self.lines)
 
-    def emit(self, macro: str, *args: Any, **named: Any) -> None:
-        self.lines.append(getattr(_macros(), macro)(*args, **named))
+    def emit(self, macro: str, *args: Any, template: str = "ops", **named: Any) -> None:
+        text = getattr(template_macros(template), macro)(*args, **named)
+        self.lines.append(text)
 
-    def fresh(self, type_: Type) -> _Value:
+    def fresh(self, type_: Type) -> Value:
         self.count += 1
-        return _Value(f"{self.prefix}{self.count - 1}", type_)
+        return Value(f"{self.prefix}{self.count - 1}", type_)
 
-    def include(self, program: Program, arguments: Sequence[_Value]) -> list[_Value]:
+    @contextmanager
+    def scope(self, indices: dict[Expr, str], arguments: list[Value]) -> Iterator[list[str]]:
+        """Write into other lines, where these sizes are known and these tensors give extents."""
+        outer = self.lines, self.indices, self.arguments
+        self.lines, self.indices, self.arguments = [], indices, arguments
+        yield self.lines
+        self.lines, self.indices, self.arguments = outer
+
+    def include(self, program: Program, arguments: Sequence[Value]) -> list[Value]:
         """Write a program's ops on these arguments, and return its results."""
         given = iter(arguments)
-        results: list[list[_Value]] = []
+        results: list[list[Value]] = []
         for node in program.nodes:
             operands = [results[operand][0] for operand in node.operands]
             match node:
@@ -121,9 +114,11 @@ class _Function:
                 case model.LaterResult():
                     values = [results[node.operands[0]][node.number]]
                 case model.Size():
-                    values = [_Value(self.index(node.size), node.type)]
+                    values = [Value(self.index(node.size), node.type)]
                 case model.Structured():
                     values = self.structured(node, operands)
+                case model.Sort() | model.TopK() | model.Scan() | model.Scatter():
+                    values = self.ordering(node, operands)
                 case model.Composite():
                     values = self.composite(node, program.decomposition(node), operands)
                 case _:
@@ -132,28 +127,53 @@ class _Function:
         return [results[result][0] for result in program.results]
 
     def composite(
-        self, node: model.Composite, decomposition: Program, operands: list[_Value]
-    ) -> list[_Value]:
+        self, node: model.Composite, decomposition: Program, operands: list[Value]
+    ) -> list[Value]:
         if (syntax := syntax_of(node.op, self.lacking)) is None:
             return self.include(decomposition, operands)
         site = CompositeSite(self, node, operands, decomposition.result_types, syntax)
-        self.lines.append(getattr(_macros("composites"), node.op.name)(site))
-        return _each_result(site.first, site.types)
+        self.emit(node.op.name, site, template="composites")
+        return site.results
 
-    def define(self, node: _Simple, operands: Sequence[_Value] = ()) -> _Value:
+    def ordering(self, node: model.Ordering, operands: list[Value]) -> list[Value]:
+        dtypes, inits = [operands[0].type.dtype] * 2, operands[1:]
+        match node:
+            case model.Sort():
+                dtypes = [value.type.dtype for value in operands for _ in range(2)]
+                types = [value.type for value in operands]
+                # Up to IREE 3.13 a sort works in place, and is stable if ties count as in order.
+                if "sort ins" in self.lacking:
+                    operands, inits = [], operands
+                    node = replace(node, region=_not_after(node.region)) if node.stable else node
+                else:
+                    inits = [self.define(model.Empty(type_, ())) for type_ in types]
+            case model.TopK():
+                operands = operands[:1]
+                node = replace(node, first_wins=node.first_wins or "topk_v2" in self.lacking)
+            case model.Scan():
+                operands, inits = operands[:1], [self.define(model.Empty(node.type, ())), *inits]
+            case model.Scatter():
+                operands, inits = operands[:2], operands[2:]
+            case _:
+                assert_never(node)
+        result = self.fresh(node.type)
+        self.emit(node.label, result, node, operands, inits, region_text(node.region, dtypes))
+        return each_result(result, [init.type for init in inits])
+
+    def define(self, node: _Simple, operands: Sequence[Value] = ()) -> Value:
         details = self.details(node, operands)
         result = self.fresh(node.type)
         self.emit(node.label, result, *operands, **details)
         return result
 
-    def details(self, node: _Simple, operands: Sequence[_Value]) -> dict[str, Any]:
+    def details(self, node: _Simple, operands: Sequence[Value]) -> dict[str, Any]:
         """What a node's template needs beyond its result and operands."""
         shape = node.type.shape
         match node:
             case model.Empty():
                 return {"sizes": [self.index(dim) for dim in shape if not isinstance(dim, int)]}
             case model.Constant():
-                return {"value": _constant_text(node)}
+                return {"value": constant_text(node)}
             case model.Extract():
                 return {"indices": [self.index(index) for index in node.indices]}
             case model.Pad():
@@ -188,7 +208,7 @@ class _Function:
             return self.indices[expr]
         if isinstance(expr, int):
             name = f"{self.prefix}c{expr}"
-            self.emit("constant", _Value(name, Type((), DType.INDEX, scalar=True)), expr)
+            self.emit("constant", Value(name, Type((), DType.INDEX, scalar=True)), expr)
         elif name_of(expr):
             name = f"{self.prefix}{expr}"
             source = next(x for x in self.arguments if expr in x.type.shape)
@@ -201,17 +221,17 @@ class _Function:
         self.indices[expr] = name
         return name
 
-    def structured(self, op: Structured, operands: list[_Value]) -> list[_Value]:
+    def structured(self, op: Structured, operands: list[Value]) -> list[Value]:
         result = self.fresh(op.type)
         ins, outs = operands[: op.input_count], operands[op.input_count : len(op.maps)]
         source = [loop_of(index) for index in op.maps[0]]
         row = NAMED_OPS.get(op.name)
         if op.name == "generic" or spelling(op) in self.lacking:
             elements = [
-                _Value(f"%x{number}", Type((), value.type.dtype, scalar=True))
+                Value(f"%x{number}", Type((), value.type.dtype, scalar=True))
                 for number, value in enumerate(ins + outs)
             ]
-            self.emit("generic", result, op, ins, outs, elements, *_body(op.yields, operands))
+            self.emit("generic", result, op, ins, outs, elements, *body_text(op.yields, operands))
         elif row:
             self.emit(
                 "named",
@@ -232,84 +252,14 @@ class _Function:
             self.emit("broadcast", result, op, ins, outs, added)
         else:
             self.emit("named", result, op, ins, outs)
-        return _each_result(result, [op.type, *(init.type for init in outs[1:])])
+        return each_result(result, [op.type, *(init.type for init in outs[1:])])
 
 
-@dataclass
-class CompositeSite:
-    """What the macro of a composite op is given. `types` are those of the op's results."""
+def _not_after(comparator: scalar.Scalar) -> scalar.Scalar:
+    """From a comparator like <, the comparator like <=."""
 
-    function: _Function
-    node: model.Composite
-    operands: list[_Value]
-    types: list[Type]
-    syntax: str
+    def swap(step: scalar.Scalar) -> scalar.Scalar:
+        return replace(step, operand=step.operand ^ 1) if isinstance(step, scalar.Element) else step
 
-    @property
-    def op(self) -> CompositeOp:
-        return self.node.op
-
-    @cached_property
-    def first(self) -> _Value:
-        return self.function.fresh(self.types[0])
-
-    @property
-    def names(self) -> str:
-        """What stands before the op's `=`."""
-        return f"{self.first}:{len(self.types)}" if len(self.types) > 1 else str(self.first)
-
-    def empty(self, result: int = 0) -> _Value:
-        """A `tensor.empty` of the type of a result, written before the op."""
-        return self.function.define(model.Empty(self.types[result], ()))
-
-    def fill(self, result: int, value: float) -> _Value:
-        """A tensor of the type of a result that is filled with `value`, written before the op."""
-        build, type_ = Builder(), self.types[result]
-        filled = build.finish(build.fill(type_.shape, value, type_.dtype))
-        return self.function.include(filled, [])[0]
-
-    def region(self, result: scalar.Scalar, *dtypes: DType) -> str:
-        """The region of an `iree_linalg_ext` op, whose arguments have these types."""
-        return _region(result, dtypes)
-
-
-def _region(result: scalar.Scalar, dtypes: Sequence[DType]) -> str:
-    arguments = [_Value(f"%x{n}", Type((), dtype, scalar=True)) for n, dtype in enumerate(dtypes)]
-    return str(_macros().region(arguments, *_body([result], [], "iree_linalg_ext")))
-
-
-def _each_result(first: _Value, types: Sequence[Type]) -> list[_Value]:
-    if len(types) == 1:
-        return [first]
-    return [_Value(f"{first}#{number}", type_) for number, type_ in enumerate(types)]
-
-
-def _body(
-    yields: Sequence[scalar.Scalar], operands: Sequence[_Value], dialect: str = "linalg"
-) -> tuple[str, list[_Value]]:
-    """The lines of an op's region, whose arguments are `%x0` and so on, and what it yields."""
-    macros = _macros()
-    values: dict[scalar.Scalar, _Value] = {}
-    lines: list[str] = []
-    for step in scalar.walk(*yields):
-        name = f"%x{step.operand}" if isinstance(step, scalar.Element) else f"%t{len(lines)}"
-        result = values[step] = _Value(name, Type((), step.dtype, scalar=True))
-        match step:
-            case scalar.Literal(value, dtype):
-                lines.append(macros.constant(result, literal(np.array(value, dtype.numpy))))
-            case scalar.LoopIndex(number):
-                lines.append(macros.loop_index(result, dialect, number))
-            case scalar.Gather(operand, args):
-                lines.append(macros.extract(result, operands[operand], [values[x] for x in args]))
-            case scalar.Apply():
-                lines.append(macros.scalar_op(result, step, [values[x] for x in step.args]))
-    return "\n".join(lines), [values[step] for step in yields]
-
-
-def _constant_text(node: model.Constant) -> str:
-    values = np.frombuffer(node.data, node.type.dtype.numpy)
-    if values.size == 1:
-        return literal(values.reshape(()))
-    if values.size <= _READABLE_ELEMENTS or node.type.dtype.bits < 8:
-        return literal(node.array)
-    return f'"0x{node.data.hex().upper()}"'
+    after = scalar.rewrite(comparator, swap)
+    return scalar.function("arith.xori", after, scalar.Literal(1, DType.I1))

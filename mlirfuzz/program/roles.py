@@ -37,6 +37,8 @@ def _operand_roles(program: Program, node: Node) -> Iterator[tuple[int, Role]]:
     if isinstance(node, model.Composite):
         yield from input_roles(program.decomposition(node)).items()
         yield from ((n, mask) for n, mask in node.op.masks().items() if n < len(node.operands))
+    elif isinstance(node, model.Scatter):
+        yield 1, Indices(node.type.shape[0], node.unique)
     elif isinstance(node, model.Structured) and len(node.operands) > len(node.maps):
         shapes = program.operand_shapes(node)
         for gather in (step for step in scalar.walk(*node.yields) if isinstance(step, Gather)):

@@ -76,6 +76,24 @@ def _demands(program: Program, index: int, shapes: Sequence[Shape]) -> Iterator[
             yield from _packed(node, shape, operands[0], partial=True)
         case model.Cast() | model.Barrier():
             yield from _equal(shape, operands[0])
+        case model.Sort():
+            for operand in operands:
+                yield from _equal(shape, operand)
+        case model.TopK(axis=axis):
+            source, values, positions = operands
+            yield from _equal(shape, values)
+            yield from _equal(shape, positions)
+            yield from _equal(_without(shape, axis), _without(source, axis))
+            yield Demand(source[axis], shape[axis], room=True)
+        case model.Scan(axis=axis):
+            yield from _equal(shape, operands[0])
+            yield from _equal(_without(shape, axis), operands[1])
+        case model.Scatter(unique=unique):
+            updates, (*batch, depth), original = operands
+            yield from _equal(shape, original)
+            yield from _equal((*updates, depth), (*batch, *shape[1:], 1))
+            if unique:
+                yield Demand(shape[0], prod(batch), room=True)
         case _:
             assert_never(node)
 
@@ -85,6 +103,8 @@ def _result_shapes(program: Program, index: int, shapes: Sequence[Shape]) -> lis
     op = program.nodes[index]
     if isinstance(op, model.Composite):
         return [type_.shape for type_ in _decomposition(program, op, shapes).result_types]
+    if isinstance(op, model.Sort | model.TopK):
+        return [shapes[index]] * len(op.operands)
     assert isinstance(op, model.Structured)
     return [shapes[init] for init in op.operands[op.input_count : len(op.maps)]]
 
@@ -109,6 +129,10 @@ def extents_of(program: Program, shapes: Iterable[tuple[int, ...]]) -> dict[str,
         for dim, size in zip(type_.shape, shape, strict=True)
         if (name := name_of(dim))
     }
+
+
+def _without(shape: Shape, axis: int) -> Shape:
+    return (*shape[:axis], *shape[axis + 1 :])
 
 
 def _equal(left: Sequence[Expr], right: Sequence[Expr]) -> Iterator[Demand]:

@@ -143,6 +143,8 @@ def retyping(to: dict[DType, DType], subject: Subject) -> Subject | None:
             return constant(convert(node.array, type_.dtype), type_)
         if isinstance(node, Structured):
             node = replace(node, yields=within(node.yields))
+        if isinstance(node, model.Ordering):
+            node = replace(node, region=within(node.region))
         if isinstance(node, model.Composite):
             values = {x.name: within(getattr(node.op, x.name)) for x in fields(node.op)}
             node = replace(node, op=replace(node.op, **values))

@@ -55,19 +55,27 @@ def bypass_ops(subject: Subject) -> Iterator[Edit]:
     nodes = subject.program.nodes
 
     def edit(index: int, operand: int, current: Subject) -> Subject:
-        def moved(indices: tuple[int, ...]) -> tuple[int, ...]:
-            return tuple(operand if x == index else x for x in indices)
-
-        changed = tuple(
-            x if isinstance(x, model.LaterResult) else replace(x, operands=moved(x.operands))
-            for x in current.program.nodes
-        )
-        return Subject(Program(changed, moved(current.program.results)), current.values)
+        return Subject(redirected(current.program, index, operand), current.values)
 
     for index, node in enumerate(nodes):
         for operand in node.operands:
             if nodes[operand].type == node.type and not isinstance(nodes[operand], model.Empty):
                 yield partial(edit, index, operand)
+
+
+def redirected(program: Program, old: int, new: int) -> Program:
+    """The program with the node at `new` used wherever the node at `old` was."""
+
+    def moved(indices: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(new if index == old else index for index in indices)
+
+    nodes = tuple(
+        node
+        if isinstance(node, model.LaterResult)
+        else replace(node, operands=moved(node.operands))
+        for node in program.nodes
+    )
+    return Program(nodes, moved(program.results))
 
 
 def _with_own_extents(subject: Subject, index: int) -> Subject:

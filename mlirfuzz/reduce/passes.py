@@ -13,6 +13,7 @@ PASSES: list[Pass] = [
     graph.pass_in_values,
     graph.bypass_ops,
     composites.simplify_composites,
+    composites.shrink_bodies,
     bodies.drop_attributes,
     sizes.make_static,
     bodies.drop_zero_points,

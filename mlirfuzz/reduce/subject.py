@@ -1,7 +1,7 @@
 """What the shrinker works on, and the one order in which it counts smaller."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from functools import cached_property
 from itertools import chain, combinations
 from math import prod
@@ -11,6 +11,7 @@ import numpy as np
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Affine, first_loop, substitute
+from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.dtypes import PLAIN_DTYPES, Array
 from mlirfuzz.program.edit import inline, normalize
 from mlirfuzz.program.model import Node, Program, Shape
@@ -59,7 +60,7 @@ class Subject:
         its decomposition only if some of that can go.
         """
         program = inline(self.program)
-        ops = len(program.op_names), len(self.program.op_names)
+        ops = len(program.op_names), _written_ops(self.program)
         elements = sum(prod(node.type.sized(self.extents)) for node in program.nodes)
         details = sum(map(_details, self.program.all_nodes()))
         return (
@@ -105,7 +106,7 @@ def _details(node: Node) -> float:
             total += sum(abs(factor) for index in indices for _, factor in index.terms)
             total += len(list(scalar.walk(*node.yields)))
         case model.Composite():
-            total += _amounts(node.op)
+            total += _amounts(node.op) + _unusual_attributes(node.op)
         case model.Constant():
             total += 1 - 1 / (1 + _intricacy(np.frombuffer(node.data, node.type.dtype.numpy)))
         case model.Input() | model.Extract() | model.Size():
@@ -119,6 +120,18 @@ def _oddness(program: Program) -> tuple[int, int]:
     orders = [[*map(first_loop, indexing)] for op in generics for indexing in op.maps]
     orders += [[*map(int, op.reductions)] for op in generics]
     return len(generics), sum(a > b for order in orders for a, b in combinations(order, 2))
+
+
+def _written_ops(program: Program) -> int:
+    composites = (node for node in program.nodes if isinstance(node, model.Composite))
+    bodies = (body for node in composites for body in node.op.bodies().values())
+    return len(program.op_names) + sum(map(_written_ops, bodies))
+
+
+def _unusual_attributes(op: CompositeOp) -> int:
+    """Its attributes that are switched on, or that differ from their default."""
+    pairs = ((getattr(op, field.name), field.default) for field in fields(op))
+    return sum(value is True if usual is MISSING else value != usual for value, usual in pairs)
 
 
 def _amounts(holder: model.Adjustable) -> int:

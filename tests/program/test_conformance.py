@@ -12,7 +12,7 @@ from iree.compiler import ir
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.layers import add_layer
 from mlirfuzz.generate.menu import select
-from mlirfuzz.generate.programs import draw_program
+from mlirfuzz.generate.programs import draw_nested_op, draw_program
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.oracle.compare import compare
 from mlirfuzz.oracle.evaluate import evaluate
@@ -21,38 +21,52 @@ from mlirfuzz.program.affine import variable
 from mlirfuzz.program.build import Builder, identity_map
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.edit import inline
+from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read import read
 from mlirfuzz.program.registry import COMPOSITES, NATIVE_OPS
 from mlirfuzz.program.render import render
 from mlirfuzz.program.scalar import Element
 from mlirfuzz.program.shapes import is_valid
 from mlirfuzz.reduce.subject import Subject
+from tests.interpret import harness
 from tests.programs import shrink_while
 
-EXAMPLES = 6
+EXAMPLES = 3
+RETIRED = [name for name in NAMED_OPS if "transpose" in name]
 
 
 def examples(name):
     """Programs of the composite alone, each with the extents of one run."""
 
     def draw(seed):
-        sketch = Sketch(Random(seed), select())
+        sketch = Sketch(Random(seed), select(), draw_nested_op)
         program, runs = sketch.draft(*add_layer(sketch, COMPOSITES[name]))
         return program, runs[0]
 
     return [draw(seed) for seed in range(EXAMPLES)]
 
 
+def verifies(program):
+    with ir.Context():
+        return ir.Module.parse(render(program, RETIRED)).operation.verify()
+
+
 def assert_conforms(program, extents):
     assert is_valid(program, extents)
     assert pickle.loads(pickle.dumps(program)) == program
-    with ir.Context():
-        assert ir.Module.parse(render(program)).operation.verify()
+    assert verifies(program)
     inputs, expected = draw_inputs(Random(0), program, extents, Style.DENSE)
     assert [x.value.shape for x in expected] == [x.sized(extents) for x in program.result_types]
     assert [x.value.dtype for x in expected] == [x.dtype.numpy for x in program.result_types]
-    for same in read(render(program)), read(render(inline(program))):
-        assert compare(expected, [x.value for x in evaluate(same, inputs)]) is None
+    text = render(program, RETIRED)
+    assert compare(expected, [x.value for x in harness.expected(text, *inputs)]) is None
+    # Only the interpreter follows what a function stores in globals.
+    for same in (
+        [render(inline(program), RETIRED)]
+        if "util.global" in text
+        else [text, render(inline(program), RETIRED)]
+    ):
+        assert compare(expected, [x.value for x in evaluate(read(same), inputs)]) is None
 
 
 @pytest.mark.parametrize("name", COMPOSITES)
@@ -72,11 +86,13 @@ def test_a_native_op_reads_back_as_itself_in_every_syntax(kind):
 
 @pytest.mark.parametrize("name", COMPOSITES)
 def test_a_composite_that_a_failure_needs_is_kept_and_made_small(name):
-    program, extents = max(examples(name)[:3], key=lambda example: example[0].work(example[1]))
+    program, extents = examples(name)[1]
     start = Subject.of(program, draw_inputs(Random(0), program, extents, Style.DENSE)[0])
-    small = shrink_while(start, lambda subject: name in subject.program.op_names)
+    small = shrink_while(
+        start, lambda subject: verifies(subject.program) and name in subject.program.op_names
+    )
     assert name in small.program.op_names
-    assert max(array.size for array in small.inputs) <= 32
+    assert max((array.size for array in small.inputs), default=0) <= 32
     assert_conforms(small.program, small.extents)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder, identity_map
 from mlirfuzz.program.composite import CompositeOp, Drawing, NativeOp, ParsedOp
 from mlirfuzz.program.dtypes import DType
@@ -13,6 +14,7 @@ from mlirfuzz.program.scalar import (
     Element,
     Gather,
     LoopIndex,
+    arith,
     cast,
 )
 
@@ -73,16 +75,64 @@ class GatherRows(Take, NativeOp):
         if op.operand_count != 3 or op.integers("dimension_map") != (0,):
             raise Unreadable("a mask, or indices into several axes")
         table, indices, init = (op.operand(number) for number in range(3))
-        rows, picks, result = map(op.build.shape, (table, indices, init))
-        batch_rank = len(result) - len(rows) + 1
-        if any(
-            isinstance(a, int) and a != b
-            for a, b in zip(result[batch_rank:], rows[1:], strict=True)
-        ):
-            raise Unreadable("it gathers only a part of each slice")
-        if len(picks) > batch_rank:  # The indices end in an axis of size 1.
-            indices = op.build.merge(indices, batch_rank - 1)
+        rank = batch_rank(op.build.shape(table), op.build.shape(init))
+        if len(op.build.shape(indices)) > rank:  # The indices end in an axis of size 1.
+            indices = op.build.merge(indices, rank - 1)
         return cls(0), [table, indices]
+
+
+@dataclass(frozen=True)
+class Scatter(CompositeOp):
+    """Writes rows into a tensor. The operands are that tensor, the indices and the updates.
+
+    `kind` is `set`, or `add`, `max` or `min` to combine with the old row. Indices may repeat unless
+    they are `unique`, as those of `set` always are.
+    """
+
+    name = "scatter"
+    weight = 2
+
+    kind: str
+    unique: bool
+
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        original, indices, updates = operands
+        picks, dtype = build.shape(indices), build.dtype(original)
+        indices = build.split(indices, len(picks) - 1, picks[-1], 1)
+        new, old = Element(0, dtype), Element(1, dtype)
+        region = new if self.kind == "set" else arith(self.kind, new, old)
+        op = model.Scatter(build.type(original), (updates, indices, original), region, self.unique)
+        return [build.add(op)]
+
+    @classmethod
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return Take.draw_source(sketch, dtype)
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        if not (shape := sketch.shape(source)):
+            return ()
+        kind = sketch.rng.choice(["set", "set", "add", "add", "max", "min"])
+        op = cls(kind, kind == "set" or sketch.chance(0.3))
+        if op.unique:
+            count = sketch.size("wide", min(sketch.sizes(shape[0])))
+            indices = sketch.input([count], sketch.rng.choice([DType.I32, DType.I64]))
+        else:
+            indices = _draw_indices(sketch, shape, 0)
+        updates = sketch.operand([*sketch.shape(indices), *shape[1:]], sketch.dtype(source))
+        return sketch.composite(op, source, indices, updates)
+
+
+def batch_rank(table: Shape, rows: Shape) -> int:
+    """How many of the first axes of gathered or scattered `rows` run along the indices."""
+    rank = len(rows) - len(table) + 1
+    if rank < 1 or any(
+        a != b
+        for a, b in zip(rows[rank:], table[1:], strict=True)
+        if isinstance(a, int) or isinstance(b, int)
+    ):
+        raise Unreadable("it moves only a part of each row")
+    return rank
 
 
 def _draw_indices(sketch: Drawing, shape: Shape, axis: int) -> int:

@@ -34,7 +34,8 @@ _BLOB_HEADER = 4
 # The attributes that a node holds in another form, or that MLIR derives from the others.
 _INTERPRETED = re.compile(
     r"operandSegmentSizes|(linalg\.memoized_)?indexing_maps|iterator_types|strides|dilations|cast"
-    r"|kind|permutation|dimensions?|dimension_map|inner_dims_pos|outer_dims_perm|static_inner_tiles|mlirfuzz\..*"
+    r"|kind|permutation|dimensions?|dimension_map|is_stable|is_sorted|inclusive"
+    r"|unique_indices|inner_dims_pos|outer_dims_perm|static_inner_tiles|mlirfuzz\..*"
 )
 
 

@@ -16,7 +16,7 @@ from mlirfuzz.program.scalar import Gather, Scalar, walk
 
 
 @dataclass(frozen=True)
-class _Parsed:
+class Parsed:
     """The `ParsedOp` of an operation."""
 
     frame: Frame
@@ -55,7 +55,7 @@ class _Parsed:
 def read_composite(kind: type[NativeOp], frame: Frame, op: ir.Operation) -> list[Meaning]:
     if not len(op.results):
         raise Unreadable("it writes to a buffer")
-    composite, operands = kind.read(_Parsed(frame, op))
+    composite, operands = kind.read(Parsed(frame, op))
     results = frame.graph.composite(composite, *operands)
     frame.graph.annotate(results[0], uninterpreted(op))
     return [*results]

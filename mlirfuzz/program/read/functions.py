@@ -11,8 +11,10 @@ from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import (
     assumptions,
     composite_ops,
+    control_ops,
     iree_ops,
     linalg_ops,
+    ordering_ops,
     scalar_ops,
     tensor_ops,
 )
@@ -75,6 +77,8 @@ _RULES: dict[str, Rule] = {
     **tensor_ops.RULES,
     **composite_ops.RULES,
     **linalg_ops.RULES,
+    **ordering_ops.RULES,
+    **control_ops.RULES,
     **iree_ops.RULES,
     **assumptions.RULES,
 }

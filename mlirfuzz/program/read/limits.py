@@ -7,6 +7,8 @@ from mlirfuzz.program.read.module import CALLS, Symbols, symbol_name
 
 MOST_OPS = 200_000
 """The ops of a function, with those of a callee counted once for each call."""
+MOST_UNROLLED = 2_000
+"""The nodes of a loop, counted once for each trip."""
 MOST_NESTING = 50
 """The depth of regions within regions. Calls do not count."""
 
