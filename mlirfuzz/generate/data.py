@@ -12,10 +12,11 @@ from mlirfuzz.oracle.evaluate import Expected, evaluate
 from mlirfuzz.oracle.expected import is_conclusive, judged_share
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import substitute
+from mlirfuzz.program.composite import Between, Indices, Role
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import inline
 from mlirfuzz.program.model import Extents, Program, Structured
-from mlirfuzz.program.roles import Indices, Role, input_roles
+from mlirfuzz.program.roles import input_roles
 from mlirfuzz.program.scalar import Apply
 
 
@@ -198,6 +199,8 @@ class _Draw:
         return self.signed(15, 1) / 8 * size * (self.numbers.choice([2, 8, 64]) if is_large else 1)
 
     def in_role(self, role: Role, extents: Extents) -> Array:
+        if isinstance(role, Between):
+            return self.numbers.integers(role.least, role.greatest, self.shape, endpoint=True)
         if isinstance(role, Indices):
             bound = min(substitute(role.bound, extents), int(self.dtype.limits[1]))
             if role.unique:

@@ -49,7 +49,7 @@ def probes() -> dict[str, str]:
 
 
 def _example(kind: type[CompositeOp]) -> Program:
-    sketch = Sketch(Random(0), select(dtypes=["f32", "i32"]))
+    sketch = Sketch(Random(0), select(dtypes=["f32", "i8"]))
     return sketch.draft(*add_layer(sketch, kind))[0]
 
 

@@ -32,6 +32,25 @@ class Mask:
 
 
 @dataclass(frozen=True)
+class Between:
+    """Integers that stand for something else, such as exponents, within these limits."""
+
+    least: int
+    greatest: int
+
+
+@dataclass(frozen=True)
+class Indices:
+    """Positions along an axis of size `bound`."""
+
+    bound: Expr
+    unique: bool = False
+
+
+Role: TypeAlias = Mask | Between | Indices
+
+
+@dataclass(frozen=True)
 class CompositeOp(Adjustable, ABC):
     """An op that means what its decomposition computes.
 
@@ -73,8 +92,8 @@ class CompositeOp(Adjustable, ABC):
         """Simpler ops for the shrinker to try."""
         return iter(())
 
-    def masks(self) -> Mapping[int, Mask]:
-        """The operands that are attention masks, by number. Their values are drawn as such."""
+    def roles(self) -> Mapping[int, Role]:
+        """The operands that cannot take just any values, by number, other than indices."""
         return {}
 
     def bodies(self) -> dict[str, Program]:

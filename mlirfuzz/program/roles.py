@@ -1,25 +1,11 @@
-"""The inputs of a program that cannot take just any values: indices and masks."""
+"""The inputs of a program that cannot take just any values, such as indices and masks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TypeAlias
 
 from mlirfuzz.program import model, scalar
-from mlirfuzz.program.affine import Expr
-from mlirfuzz.program.composite import Mask
+from mlirfuzz.program.composite import Indices, Role
 from mlirfuzz.program.model import Node, Program
 from mlirfuzz.program.scalar import Apply, Element, Gather
-
-
-@dataclass(frozen=True)
-class Indices:
-    """Positions along an axis of size `bound`."""
-
-    bound: Expr
-    unique: bool = False
-
-
-Role: TypeAlias = Indices | Mask
 
 
 def input_roles(program: Program) -> dict[int, Role]:
@@ -36,7 +22,7 @@ def input_roles(program: Program) -> dict[int, Role]:
 def _operand_roles(program: Program, node: Node) -> Iterator[tuple[int, Role]]:
     if isinstance(node, model.Composite):
         yield from input_roles(program.decomposition(node)).items()
-        yield from ((n, mask) for n, mask in node.op.masks().items() if n < len(node.operands))
+        yield from ((n, role) for n, role in node.op.roles().items() if n < len(node.operands))
     elif isinstance(node, model.Scatter):
         yield 1, Indices(node.type.shape[0], node.unique)
     elif isinstance(node, model.Structured) and len(node.operands) > len(node.maps):

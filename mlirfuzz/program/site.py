@@ -69,6 +69,14 @@ class CompositeSite:
     def fresh_scalar(self, dtype: str) -> Value:
         return self.function.fresh(Type((), DType(dtype), scalar=True))
 
+    def reinterpreted(self, values: Sequence[Value], dtype: str) -> list[Value]:
+        """Names for the bits of these tensors as another element type, along their last axis."""
+        types = []
+        for type_ in (value.type for value in values):
+            last = type_.shape[-1] * type_.dtype.bits // DType(dtype).bits
+            types.append(Type((*type_.shape[:-1], last), DType(dtype)))
+        return self.fresh(types)
+
     def index(self, size: Expr) -> Value:
         return Value(self.function.index(size), Type((), DType.INDEX, scalar=True))
 

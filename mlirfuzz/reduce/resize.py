@@ -13,9 +13,10 @@ import numpy as np
 from mlirfuzz.program import model
 from mlirfuzz.program.affine import name_of, substitute, variable, variables
 from mlirfuzz.program.build import constant
+from mlirfuzz.program.composite import Indices
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.model import Extents, Node, Program, Shape
-from mlirfuzz.program.roles import Indices, input_roles
+from mlirfuzz.program.roles import input_roles
 from mlirfuzz.program.shapes import Demand, program_demands
 from mlirfuzz.program.solve import solve
 from mlirfuzz.reduce.subject import Subject

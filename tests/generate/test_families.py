@@ -1,4 +1,4 @@
-"""A planted bug of each kind is caught by the first cases of the default mix that it touches."""
+"""A planted bug of each kind is caught by the shortest cases of the default mix that it touches."""
 
 import re
 from random import Random
@@ -36,24 +36,77 @@ FAULTS = {
         r" %s\1 = arith.constant dense<[\4, \5, \3]> : tensor<3xi32>"
         r" %\1 = tensor.reshape %t\1(%s\1) : (tensor<\5x\3x\4x\6>, tensor<3xi32>) -> \7",
     ),
+    # A causal mask hides the diagonal too.
+    "causal attention": (
+        r"(arith.cmpi) ule(, %t0, %t1 : index\n.*yield.*\n.*xi1>\n(?:.*\n){1,8}.*\.attention)",
+        r"\1 ult\2",
+    ),
+    "attention mask": (
+        r"(\.attention <.*-> \(\)>), affine_map<[^>]*>[^>]*>(.*\n\s*ins\(.*), %\w+( : .*), tensor<\S*xi1>\)",
+        r"\1\2\3)",
+    ),
+    "softmax": (r"(linalg.softmax dimension)\([123]\)", r"\1(0)"),
+    # The variance is not divided by the length of the row.
+    "norms": (
+        r"arith.divf %x0, (%t\d+)( : f32\n(?:.*\n){1,12}.*math.rsqrt)",
+        r"arith.addf %x0, \1\2",
+    ),
+    "math functions": (r"math\.(tanh|erf) ", r"math.atan "),
+    "arg-max ties": (r"(arith.cmp[fi] [os]g)t(, %x0, %x1 : \w+\n.*linalg.index)", r"\1e\2"),
+    "sort": (r"(\.sort .*\n.*\n.*\n.*arith.cmp[fi] [os])gt", r"\1lt"),
+    "top-k": (r"(\.topk .*\n.*\n.*\n.*arith.cmp[fi] [os]g)t", r"\1e"),
+    "scan": (r"inclusive\(true\)", r"inclusive(false)"),
+    # Of several updates of one row, only the last counts.
+    "scatter": (r"(unique_indices\(false\)\n.*\n.*\n.*\n.*yield) %t0", r"\1 %x0"),
+    "gather": (
+        r"(%t\d+) = arith.index_cast %x0 : (i32|i64) to index",
+        r"%low = arith.trunci %x0 : \2 to i1 \1 = arith.index_castui %low : i1 to index",
+    ),
+    # The weights of a transposed convolution are not mirrored.
+    "transposed convolution": (
+        r"(%t\d+) = arith.subi (%x\d), (%t\d+) : index",
+        r"\1 = arith.minui \2, \3 : index",
+    ),
+    "pool padding": (
+        r"arith.constant 0xFF800000 : f32(\n.*tensor.pad (?:.*\n){4,9}.*pooling_nc)",
+        r"arith.constant 0.0 : f32\1",
+    ),
+    "block-quantized weights": (r"arith.extui (%x0 : i4 to i32\n.*uitofp)", r"arith.extsi \1"),
+    "scaled matmul": (r"(scaling_extf %x1), %x3", r"\1, %x2"),
+    "loop": (r"(scf.for %\w+ = %\w*c)0 ", r"\g<1>1 "),
+    "branch": (r"(%\w+) = scf.if (%\w+)", r"%always = arith.constant true \1 = scf.if %always"),
+    "call": (
+        r"util.return (%\w+) : (tensor<[\dx]+f32>)\n",
+        r"%twice = arith.addf \1, \1 : \2 util.return %twice : \2\n",
+    ),
+    "mutable global": (r"(util.global private mutable @\w+ = dense)<(5|0)\.0>", r"\1<1.0>"),
+    "large shapes": (
+        r"%(\w+) = (linalg.matmul.*\n.*) -> (tensor<\d+x512x[if]32>)",
+        r"%all\1 = \2 -> \3 %\1 = tensor.empty() : \3",
+    ),
 }
 
 
 @pytest.fixture(scope="module")
 def mix(iree):
     menu = open_menu(iree)
-    return menu, [render(supply_program(Random(n), menu, n, iree)) for n in range(600)]
+    return menu, [render(supply_program(Random(n), menu, n, iree)) for n in range(1500)]
 
 
 @pytest.mark.parametrize("family", FAULTS)
 def test_the_default_mix_catches_a_planted_bug(family, mix, planted, iree, checker):
     (menu, texts), (pattern, faulty) = mix, FAULTS[family]
     touched = [n for n, text in enumerate(texts) if re.search(pattern, text)]
-    cases = (supply_case(Random(n), menu, n, iree) for n in touched[:6])
     build = planted(f"source = re.sub({pattern!r}, {faulty!r}, source)")
+
+    def is_caught(case):
+        """The real compiler has bugs too, which must not count."""
+        verdict = buggy.check([case], ()).outcomes[case].verdict
+        return verdict is Verdict.MISMATCH and checker.confirm(case, ()).verdict is Verdict.PASS
+
+    shortest = sorted(touched, key=lambda n: len(texts[n]))[:6]
     with Checker(find_iree(str(build)), find_target("llvm-cpu")) as buggy:
-        caught = next(x for x in cases if buggy.confirm(x, ()).verdict is Verdict.MISMATCH)
-    assert checker.confirm(caught, ()).verdict is Verdict.PASS
+        assert any(is_caught(supply_case(Random(n), menu, n, iree)) for n in shortest)
 
 
 def test_a_race_among_threads_is_caught_in_a_batch_and_reported_as_flaky(

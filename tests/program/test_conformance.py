@@ -1,6 +1,7 @@
 """Every kind of node and every composite op renders, reads, evaluates, pickles and shrinks."""
 
 import pickle
+import re
 from dataclasses import fields
 from itertools import chain
 from random import Random
@@ -60,12 +61,9 @@ def assert_conforms(program, extents):
     assert [x.value.dtype for x in expected] == [x.dtype.numpy for x in program.result_types]
     text = render(program, RETIRED)
     assert compare(expected, [x.value for x in harness.expected(text, *inputs)]) is None
-    # Only the interpreter follows what a function stores in globals.
-    for same in (
-        [render(inline(program), RETIRED)]
-        if "util.global" in text
-        else [text, render(inline(program), RETIRED)]
-    ):
+    # Only the interpreter follows what is stored in globals, or takes bytes apart.
+    readable = [] if re.search(r"util\.global|iree_tensor_ext\.bitcast", text) else [text]
+    for same in [*readable, render(inline(program), RETIRED)]:
         assert compare(expected, [x.value for x in evaluate(read(same), inputs)]) is None
 
 

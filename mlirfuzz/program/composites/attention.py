@@ -15,6 +15,7 @@ from mlirfuzz.program.composite import (
     Mask,
     NativeOp,
     ParsedOp,
+    Role,
     Variant,
 )
 from mlirfuzz.program.composites.indexing import Take
@@ -153,7 +154,7 @@ class Attention(NativeOp):
         yield replace(self, mask=None), operands[:4]
         yield replace(self, visible=None), operands
 
-    def masks(self) -> Mapping[int, Mask]:
+    def roles(self) -> Mapping[int, Role]:
         return {} if self.mask is None else {4: Mask(empty_rows=False)}
 
     @classmethod
@@ -307,7 +308,7 @@ class ScaledDotProductAttention(CompositeOp):
         yield replace(self, causal=False), operands[:3]
         yield replace(self, group=1), operands
 
-    def masks(self) -> Mapping[int, Mask]:
+    def roles(self) -> Mapping[int, Role]:
         return {3: Mask(empty_rows=True)}
 
     @classmethod

@@ -1,15 +1,25 @@
 """Matmuls on weights that are quantized in blocks, as language models store them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composite import FLOATS, CompositeOp, Drawing, Variant
+from mlirfuzz.program.composite import (
+    FLOATS,
+    Between,
+    CompositeOp,
+    Drawing,
+    Role,
+    SpelledOp,
+    Variant,
+)
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import (
+    Apply,
     Scalar,
     arith,
     cast,
+    function,
 )
 from mlirfuzz.program.terms import (
     Term,
@@ -81,3 +91,50 @@ class BlockQuantizedLinear(CompositeOp):
         parameters = [sketch.input([outputs, inner // size], dtype) for _ in range(count)]
         op = cls(not storage.is_float and sketch.chance(0.5))
         return sketch.composite(op, source, weights, *parameters)
+
+
+@dataclass(frozen=True)
+class ScaledMatmul(SpelledOp):
+    """An MXFP4 matmul: pairs of f4 numbers in bytes, with a power of two for each block of 32.
+
+    The operands are bytes: two matrices `[rows, blocks, 16]`, and their exponents `[rows, blocks]`.
+    """
+
+    name = "mxfp4_matmul"
+    weight = 0.7
+    source_types = frozenset({DType.I8})
+
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        def number(byte: Scalar, exponent: Scalar, shift: Scalar) -> Scalar:
+            bits = cast(function("arith.shrui", byte, shift), DType.I4)
+            small = Apply("arith.bitcast", (bits,), DType.F4E2M1FN)
+            scale = Apply("arith.bitcast", (exponent,), DType.F8E8M0FNU)
+            return arith("mul", cast(small, DType.F32), cast(scale, DType.F32))
+
+        shifts = Term(build.constant([0, 4], DType.I8), ("half",))
+        factors = []
+        for rows, matrix, exponents in zip("mn", operands[:2], operands[2:], strict=True):
+            terms = Term(matrix, (rows, "block", "byte")), Term(exponents, (rows, "block")), shifts
+            factors.append(pointwise(build, terms, number, (rows, "block", "byte", "half")))
+        return [reduction(build, factors, "mn", "add", lambda x, y: arith("mul", x, y)).node]
+
+    def roles(self) -> Mapping[int, Role]:
+        any_byte, near_one = Between(-128, 127), Between(125, 127)
+        return dict(enumerate([any_byte, any_byte, near_one, near_one]))
+
+    @classmethod
+    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
+        return sketch.input([_draw_rows(sketch), sketch.rng.choice([1, 2, 4, 4, 8]), 16], dtype)
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        shape = sketch.shape(source)
+        if shape[2:] != (16,) or not all(isinstance(dim, int) for dim in shape):
+            return ()
+        other = [_draw_rows(sketch), *shape[1:]]
+        exponents = [sketch.input(each[:2], DType.I8) for each in (shape, other)]
+        return sketch.composite(cls(), source, sketch.input(other, DType.I8), *exponents)
+
+
+def _draw_rows(sketch: Drawing) -> int:
+    return sketch.rng.choice([16, 32, 64]) if sketch.chance(0.6) else sketch.size("wide", 64)
