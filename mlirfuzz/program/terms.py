@@ -33,6 +33,13 @@ def term(build: Builder, node: int) -> Term:
     return Term(node, tuple(range(len(build.shape(node)))))
 
 
+def other_loops(source: Term, axis: int) -> Loops:
+    """The loops that a reduction along `axis` keeps. An axis counts from 0, never from the end."""
+    if not 0 <= axis < len(source.loops):
+        raise ValueError(f"a tensor of rank {len(source.loops)} has no axis {axis}")
+    return source.loops[:axis] + source.loops[axis + 1 :]
+
+
 def pointwise(
     build: Builder, terms: Sequence[Term], body: Body, loops: Loops | None = None
 ) -> Term:

@@ -12,6 +12,7 @@ from mlirfuzz.cases.analysis import ANALYSIS_FILE, Analysis
 from mlirfuzz.cases.folder import CaseFiles, case_files
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.check.checker import Checker
+from mlirfuzz.errors import UserError
 from mlirfuzz.toolchain.catalog import FlagSet
 from mlirfuzz.toolchain.flags import override
 from mlirfuzz.toolchain.probe import version_line
@@ -63,10 +64,17 @@ def examine(checker: Checker, failing: Failing, *, pretty: bool = True) -> Exami
 def find_pass(
     checker: Checker, failing: Failing, seconds: float, *, pretty: bool = False
 ) -> PassBisection:
-    """As `locate`, but a compile that hangs is not waited for a second time."""
+    """As `locate`, for a failure that must be reported whether or not its pass is found."""
+    # A compile that hangs is not waited for a second time.
     if failing.outcome.verdict is Verdict.TIMEOUT and failing.outcome.failed_to_compile:
         return PassBisection(failing.outcome)
-    return locate(checker, failing, seconds, pretty=pretty)
+    try:
+        return locate(checker, failing, seconds, pretty=pretty)
+    except (UserError, OSError):
+        raise
+    except Exception as error:  # A broken compiler prints IR that nothing has met before.
+        note = f"mlirfuzz failed to bisect the passes; `bisect-passes` shows how: {error!r}"
+        return PassBisection(failing.outcome, note=note)
 
 
 def guilty_pass(located: PassBisection) -> str:

@@ -68,7 +68,7 @@ def step_excerpt(optimizer: Optimizer, stages: Stages, good: Stage | None, bad: 
         first = start.executable or start.module.named(EXECUTABLE)[bad.executable.symbol]
         steps = [(first, bad.executable)]
         if first.has_encoded_bindings and not bad.executable.has_encoded_bindings:
-            steps = list(stages.materializations.values())
+            steps = list(stages.materializations.values()) or steps
         before, after = (_module_of(side) for side in zip(*steps, strict=True))
     command = _command(optimizer, before, bad, fails=bad is stages.failed)
     return replace(_sides(optimizer, before, after), command=command)

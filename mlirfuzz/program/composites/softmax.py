@@ -16,6 +16,7 @@ from mlirfuzz.program.terms import (
     Term,
     accumulator_of,
     converted,
+    other_loops,
     pointwise,
     reduction,
     term,
@@ -81,7 +82,7 @@ class LogSoftmax(CompositeOp):
 
 def _powers(build: Builder, scores: Term, axis: int) -> tuple[Term, Term, Term]:
     """The peak of each row, the exponentials of the scores less that peak, and their sums."""
-    rows = [name for name in scores.loops if name != axis]
+    rows = other_loops(scores, axis)
     peak = reduction(build, [scores], rows, "max")
     powers = pointwise(
         build, [scores, peak], lambda x, top: function("math.exp", arith("sub", x, top))
