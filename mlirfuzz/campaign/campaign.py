@@ -10,6 +10,7 @@ import msgspec
 from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.settings import Settings, Shard
 from mlirfuzz.cases.configs import require_configs
+from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, dialect_mix
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.kernels import Kernel, model_files, read_kernels
 from mlirfuzz.cases.supply import open_menu, usual_count
@@ -130,10 +131,23 @@ def prepare(settings: Settings) -> Campaign:
         where = f" on {target.name}" * (len(targets) > 1)
         skipped |= {name + where: reason for name, reason in left_out.items()}
         draw = settings.seed, menu, sets, bool(names), settings.flags, settings.configs, kernels
-        plans.append(Plan(iree, target, settings.timeout, *draw))
+        plans.append(Plan(iree, target, settings.timeout, *draw, _dialects(settings)))
         if baseline:
             Setup(baseline, target, settings.timeout).require(settings.flags)
     return Campaign(settings, tuple(plans), baseline, skipped, unused)
+
+
+def _dialects(settings: Settings) -> DialectMix:
+    mix = dialect_mix(settings.dialects, keeps_core_ops=bool(settings.ops or settings.shapes))
+    others = {
+        "--templates": settings.templates,
+        "--configs": settings.configs,
+        "--model": settings.model,
+    }
+    option = next((name for name, given in others.items() if given), None)
+    if option and mix.named not in ((), LINALG_ONLY.named):
+        raise UserError(f"{option} cannot be used with a front end in --dialects")
+    return LINALG_ONLY if option else mix
 
 
 def _tools(settings: Settings) -> tuple[Iree, Iree | None]:

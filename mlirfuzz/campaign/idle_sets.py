@@ -19,10 +19,12 @@ from mlirfuzz.toolchain.flags import Flags, flag_name, override
 _OPPOSITES = {"": "false", "true": "false", "false": "true"}
 # Locations name the source's temporary folder, which differs from one compile to the next.
 _NO_LOCATIONS = ("--iree-preprocessing-pass-pipeline=builtin.module(strip-debuginfo)",)
-_SAMPLE_SHAPES: dict[str, list[tuple[int, ...]]] = {
-    "conv_2d_nhwc_hwcf": [(1, 6, 6, 16), (3, 3, 16, 16), (1, 4, 4, 16)],
-    "matmul": [(16, 32), (32, 16), (16, 16)],
-}
+# For matrix instructions, and for code that is left scalar: an op, its types and its shapes.
+_SAMPLE_OPS: list[tuple[str, DType, DType, list[tuple[int, ...]]]] = [
+    ("conv_2d_nhwc_hwcf", DType.F16, DType.F32, [(1, 6, 6, 16), (3, 3, 16, 16), (1, 4, 4, 16)]),
+    ("matmul", DType.F16, DType.F32, [(16, 32), (32, 16), (16, 16)]),
+    ("conv_2d", DType.I16, DType.I16, [(9, 5), (1, 3), (9, 3)]),
+]
 
 
 def restates_defaults(setup: Setup, flags: Flags, base: Flags) -> bool:
@@ -51,8 +53,8 @@ def _binary_digest(setup: Setup, flags: Flags) -> str:
 @cache
 def _sample() -> bytes:
     build, results = Builder(), []
-    for name, (left, right, result) in _SAMPLE_SHAPES.items():
+    for name, dtype, accumulator, (left, right, result) in _SAMPLE_OPS:
         op = NAMED_OPS[name]
-        inputs = [build.input(shape, DType.F16) for shape in (left, right)]
-        results.append(build.named(op, [*inputs, build.fill(result, 0, DType.F32)], op.maps()))
+        inputs = [build.input(shape, dtype) for shape in (left, right)]
+        results.append(build.named(op, [*inputs, build.fill(result, 0, accumulator)], op.maps()))
     return render(build.finish(*results)).encode()

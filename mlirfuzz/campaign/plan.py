@@ -11,6 +11,7 @@ from mlirfuzz.campaign.nearby import kernel_case, nearby_kernel
 from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.cases.case import ProgramCase
 from mlirfuzz.cases.configs import configured_case
+from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix
 from mlirfuzz.cases.kernels import Kernel
 from mlirfuzz.cases.supply import cases_at_once, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
@@ -50,6 +51,7 @@ class Plan:
     flags: Flags = ()
     configs: bool = False
     kernels: tuple[Kernel, ...] = ()
+    dialects: DialectMix = LINALG_ONLY
 
     def checker(self) -> Checker:
         return kept_checker(self.iree, self.target, self.timeout)
@@ -59,7 +61,7 @@ class Plan:
             return kernel_case(self._rng(index), self.kernels, self.menu.dtypes, index)
         if self.configs:
             return configured_case(self.checker(), self.flags, self.menu, self.seed, index)
-        return supply_case(self._rng(index), self.menu, index, self.iree)
+        return supply_case(self._rng(index), self.menu, index, self.iree, self.dialects)
 
     @property
     def cases_at_once(self) -> int:
@@ -116,7 +118,7 @@ class Plan:
     def program(self, index: int) -> Program:
         if self.kernels:
             return nearby_kernel(self._rng(index), self.kernels, self.menu.dtypes, index).program
-        return supply_program(self._rng(index), self.menu, index, self.iree)
+        return supply_program(self._rng(index), self.menu, index, self.iree, self.dialects)
 
     def _rng(self, index: int) -> Random:
         return Random(f"{self.seed} case {index}")

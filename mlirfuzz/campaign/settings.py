@@ -33,6 +33,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     baseline_iree: str | None = None
     ops: tuple[str, ...] = ()
     dtypes: tuple[str, ...] = ()
+    dialects: tuple[str, ...] = ()
     shapes: str | None = None
     templates: str | None = None
     model: str | None = None

@@ -11,6 +11,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from mlirfuzz.frontends.dialects import Dialect
+from mlirfuzz.frontends.restate import leaves_non_finite_open
+from mlirfuzz.frontends.write import write
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.oracle.evaluate import evaluate, exactness_for
 from mlirfuzz.oracle.exactness import EXACT, Exactness
@@ -18,7 +21,6 @@ from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.program.dtypes import Array, DType
 from mlirfuzz.program.edit import side_by_side
 from mlirfuzz.program.model import Extents, Program, Type
-from mlirfuzz.program.render import render
 from mlirfuzz.program.shapes import extents_of
 from mlirfuzz.targets.parameters import Parameters
 
@@ -106,9 +108,13 @@ class Case(ABC):
 
 @dataclass(frozen=True, eq=False)
 class ProgramCase(Case):
-    """A case whose meaning a `Program` holds, so that every shrink pass applies to it."""
+    """A case whose meaning a `Program` holds, so that every shrink pass applies to it.
+
+    In a front end's `dialect`, the program is what the text was written from.
+    """
 
     program: Program
+    dialect: Dialect = field(default=Dialect.LINALG, kw_only=True)
 
     def arguments(self, input_set: InputSet) -> list[Array | int | float]:
         return _arguments(input_set, [type_.scalar for type_ in self.program.input_types])
@@ -126,7 +132,7 @@ class GeneratedCase(ProgramCase):
     """Its text is rendered for each compiler, and so it can share a module with other cases."""
 
     def text(self, lacking: Container[str] = ()) -> bytes:
-        return render(self.program, lacking, self.function).encode()
+        return write(self.program, self.dialect, lacking, self.function).encode()
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +147,11 @@ class ReadableCase(ProgramCase):
     def rendered(self) -> GeneratedCase:
         """The same program in our own spelling."""
         return GeneratedCase(
-            self.program, input_sets=self.input_sets, function=self.function, judge=self.judge
+            self.program,
+            dialect=self.dialect,
+            input_sets=self.input_sets,
+            function=self.function,
+            judge=self.judge,
         )
 
 
@@ -172,11 +182,15 @@ class OpaqueCase(Case):
         return sum(array.size for array in input_set.inputs)
 
 
-def draw_case(rng: Random, program: Program, extents: Sequence[Extents]) -> GeneratedCase:
+def draw_case(
+    rng: Random, program: Program, extents: Sequence[Extents], dialect: Dialect = Dialect.LINALG
+) -> GeneratedCase:
     """A case of `program` with an input set for each of `extents`, in each style by turns."""
     styles = zip(extents, cycle(Style), strict=False)
     input_sets = [InputSet.of(program, *draw_inputs(rng, program, *pair)) for pair in styles]
-    return GeneratedCase(program, input_sets=tuple(input_sets))
+    if dialect is not Dialect.LINALG and leaves_non_finite_open(program, dialect):
+        input_sets = [input_set for input_set in input_sets if input_set.finite] or input_sets[:1]
+    return GeneratedCase(program, dialect=dialect, input_sets=tuple(input_sets))
 
 
 def joined(cases: Sequence[ProgramCase]) -> GeneratedCase:
@@ -185,7 +199,8 @@ def joined(cases: Sequence[ProgramCase]) -> GeneratedCase:
         _joined_inputs([case.input_sets[turn % len(case.input_sets)] for case in cases])
         for turn in range(max(len(case.input_sets) for case in cases))
     ]
-    return GeneratedCase(side_by_side(case.program for case in cases), input_sets=tuple(input_sets))
+    program = side_by_side(case.program for case in cases)
+    return GeneratedCase(program, dialect=cases[0].dialect, input_sets=tuple(input_sets))
 
 
 def _joined_inputs(parts: Sequence[InputSet]) -> InputSet:

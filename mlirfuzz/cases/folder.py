@@ -9,13 +9,15 @@ from typing import TypeAlias
 
 from mlirfuzz.cases import record
 from mlirfuzz.cases.arrays import save_array
-from mlirfuzz.cases.case import Case, InputSet
+from mlirfuzz.cases.case import Case, InputSet, ProgramCase
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.header import without_header, write_header
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.cases.parameters import gather_parameters
 from mlirfuzz.cases.script import HARDWARE_RADIUS, hardware_bounds, repro_script
 from mlirfuzz.errors import UserError
+from mlirfuzz.frontends.dialects import Dialect
+from mlirfuzz.frontends.record import write_record
 from mlirfuzz.oracle.exactness import EXACT
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.targets.setup import Setup
@@ -123,7 +125,12 @@ def case_text(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> bytes
     saved_flags, files = gather_flag_files(setup.all_flags(flags))
     parameters = [f"{x.scope}={name}" for name, x in gather_parameters(case.parameters).items()]
     target = setup.target.name
-    header = write_header(summary, target, saved_flags, case.function, inputs, files, parameters)
+    program = None
+    if isinstance(case, ProgramCase) and case.dialect is not Dialect.LINALG:
+        program = write_record(case.program, case.dialect, text)
+    header = write_header(
+        summary, target, saved_flags, case.function, inputs, files, parameters, program
+    )
     return header + without_header(text)
 
 

@@ -29,6 +29,7 @@ class Header:
 
     `seen_on` is the release on which the case was found. `files` has the text of the files that
     its flags name. `parameters` are as for `--parameters`, and their files lie beside the case.
+    `program` is the record of what a front end's text was written from.
     """
 
     target: str | None = None
@@ -39,6 +40,7 @@ class Header:
     seen_on: str | None = None
     files: Mapping[str, str] = field(default_factory=dict)
     parameters: tuple[str, ...] = ()
+    program: str | None = None
 
     def flags_on(self, target: str) -> Flags:
         """Its flags are for its own target alone."""
@@ -53,6 +55,7 @@ def write_header(
     inputs: Sequence[Array],
     files: Mapping[str, bytes],
     parameters: Sequence[str] = (),
+    program: str | None = None,
 ) -> bytes:
     inline = sum(array.size for array in inputs) <= INLINE_ELEMENTS
     texts = {}
@@ -67,6 +70,7 @@ def write_header(
         function=function,
         files=texts,
         parameters=parameters,
+        program=program,
         inputs=list(map(format_array, inputs)) if inline else None,
     )
     return text.encode()
@@ -86,7 +90,17 @@ def read_header(source: bytes) -> Header:
     files = dict(_inline_file(value) for key, value in fields if key == "file")
     parameters = tuple(value for key, value in fields if key == "parameters")
     apart = "inputs" in single
-    return Header(single.get("target"), flags, function, inputs, apart, seen_on, files, parameters)
+    return Header(
+        single.get("target"),
+        flags,
+        function,
+        inputs,
+        apart,
+        seen_on,
+        files,
+        parameters,
+        single.get("program"),
+    )
 
 
 def _inline_file(line: str) -> tuple[str, str]:

@@ -20,10 +20,11 @@ from mlirfuzz.cases.parameters import needed_parameters, open_parameters
 from mlirfuzz.cases.quick import with_quick_reference
 from mlirfuzz.cases.reference import typical_model_inputs, with_reference
 from mlirfuzz.cases.sizes import choose_sizes
-from mlirfuzz.cases.source import Source, open_source
+from mlirfuzz.cases.source import Source, open_source, recorded_source
 from mlirfuzz.cases.tuning import SPEC_FLAG, tuning_notes
 from mlirfuzz.dispatch.dumps import dump_target, is_dump
 from mlirfuzz.errors import UserError
+from mlirfuzz.frontends.record import StaleRecord
 from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array, DType
@@ -107,8 +108,7 @@ def _with_dump_target(header: Header, text: bytes, options: CaseOptions) -> Head
 def _read(
     file: Path, text: bytes, header: Header, target: Target, options: CaseOptions
 ) -> OpenedCase:
-    function = options.function or header.function
-    source = open_source(text, function, options.iree, options.flags, options.timeout)
+    source, source_notes = _source(text, header, options)
     folder = file.parent if file.name == "case.mlir" or header.inputs_apart else None
     inputs = _given_inputs(source, options, folder, header)
     if inputs is None and (header.inputs_apart or options.expected):
@@ -137,7 +137,7 @@ def _read(
             setup = Setup(options.iree, target, options.timeout)
             notes = tuning_notes(setup, source.text, options.flags)
             judged = replace(judged, notes=(*judged.notes, *notes))
-        return judged
+        return replace(judged, notes=(*source_notes, *judged.notes))
 
     def add_quick_reference() -> Case | None:
         by_onnx = is_onnx(file) and expected is None
@@ -149,6 +149,18 @@ def _read(
     if lacks_parameters:
         return opened
     return replace(opened, inputs=inputs, add_quick_reference=add_quick_reference)
+
+
+def _source(text: bytes, header: Header, options: CaseOptions) -> tuple[Source, list[str]]:
+    """What the text means, and a note if that is not what its header records."""
+    function, notes = options.function or header.function, []
+    if header.program and function in (header.function, header.function or "main"):
+        try:
+            name = function or "main"
+            return recorded_source(text, header.program, name, options.flags, options.timeout), []
+        except StaleRecord as reason:
+            notes.append(f"The program that it was written from no longer judges it: {reason}.")
+    return open_source(text, function, options.iree, options.flags, options.timeout), notes
 
 
 def _parameter_files(file: Path, header: Header, options: CaseOptions) -> Parameters:
@@ -185,10 +197,12 @@ def _of_its_kind(source: Source, saved_text: bytes | None) -> Case:
             source.text, scalars, source.parses, scalar_results, function=source.function
         )
     # Our own text is rendered anew, so that it suits whichever release compiles it.
-    generated = GeneratedCase(source.program, function=source.function)
+    generated = GeneratedCase(source.program, dialect=source.dialect, function=source.function)
     if saved_text is not None and saved_text == generated.text():
         return generated
-    return ReadableCase(source.program, source.text, function=source.function)
+    return ReadableCase(
+        source.program, source.text, dialect=source.dialect, function=source.function
+    )
 
 
 def _given_inputs(

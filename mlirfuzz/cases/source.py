@@ -11,13 +11,17 @@ from mlirfuzz.cases.interpreted import Interpreted, entry_point
 from mlirfuzz.cases.parameters import ParameterValues
 from mlirfuzz.dispatch.dumps import Dump, is_dump, open_dump
 from mlirfuzz.errors import UserError
+from mlirfuzz.frontends.dialects import Dialect
+from mlirfuzz.frontends.record import StaleRecord, read_record
 from mlirfuzz.interpret.errors import Stopped
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.run import element_types
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.edit import substitute_extents
 from mlirfuzz.program.model import Program, Type
 from mlirfuzz.program.read import Unreadable, read
+from mlirfuzz.program.shapes import extents_of
 from mlirfuzz.targets.target import KEEP_F64
 from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.flags import Flags, flag_name, override
@@ -39,6 +43,7 @@ class Source:
     Without `input_types` nothing is known of the function, and `problem` says why. `timeout` is
     the time allowed for reading it again. `dtypes` are the element types of all its values.
     A function that has no `program` is `interpreted`, if the interpreter can call it.
+    With a front end's `dialect`, the program is the one that mlirfuzz wrote the text from.
     """
 
     text: bytes
@@ -53,6 +58,7 @@ class Source:
     dtypes: frozenset[DType] = frozenset()
     parameters: ParameterValues | None = None
     interpreted: Interpreted | None = None
+    dialect: Dialect = Dialect.LINALG
 
     @property
     def result_types(self) -> Sequence[Type] | None:
@@ -60,7 +66,27 @@ class Source:
         return known.result_types if known else None
 
     def at_shapes(self, shapes: Sequence[tuple[int, ...]]) -> Program:
-        return in_parser(partial(read, self.linalg, self.function, shapes), self.timeout)
+        if self.program is None or self.dialect is Dialect.LINALG:
+            return in_parser(partial(read, self.linalg, self.function, shapes), self.timeout)
+        static = substitute_extents(self.program, {**extents_of(self.program, shapes)})
+        if [type_.shape for type_ in static.input_types] != list(shapes):
+            raise UserError("the shapes of the inputs do not fit one another")
+        return static
+
+
+def recorded_source(
+    text: bytes, record: str, function: str, flags: Flags, timeout: float
+) -> Source:
+    """A front end's text that mlirfuzz wrote, with the program that its header records.
+
+    Raises `StaleRecord` if the text no longer means that program.
+    """
+    if any(map(_RETYPING.fullmatch, flags)):
+        raise StaleRecord("a flag changes its types")
+    program, dialect = read_record(record, text)
+    dtypes = frozenset(node.type.dtype for node in program.all_nodes())
+    source = Source(text, text, function, timeout, program.input_types, program)
+    return replace(source, parses=True, dtypes=dtypes, dialect=dialect)
 
 
 def open_source(

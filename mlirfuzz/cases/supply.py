@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.cases.case import Judge, ProgramCase, draw_case
+from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, Draft
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.errors import UserError
@@ -22,6 +23,8 @@ from mlirfuzz.toolchain.releases import Iree
 # with more than this has a single input set.
 _ELEMENTS_AT_ONCE = 1 << 22
 _CASES_PER_SHAPE = 6
+# How many programs in a row the named dialects may fail to spell.
+_MOST_DRAWS = 400
 
 
 def open_menu(
@@ -44,19 +47,37 @@ def open_menu(
     return menu
 
 
-def supply_case(rng: Random, menu: Menu, index: int, iree: Iree) -> ProgramCase:
+def supply_case(
+    rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix = LINALG_ONLY
+) -> ProgramCase:
     """Case number `index`. The user's shapes or templates take turns."""
     if names := case_templates(menu.templates):
         return _from_template(rng, menu, names[index % len(names)], iree)
-    program, extents = draw_program(rng, menu, index)
+    draft = _draft(rng, menu, index, iree, dialects)
     large = menu.problems and menu.problems[index % len(menu.problems)].elements > _ELEMENTS_AT_ONCE
-    return draw_case(rng, program, extents[:1] if large else extents)
+    return draw_case(
+        rng, draft.program, draft.extents[:1] if large else draft.extents, draft.dialect
+    )
 
 
-def supply_program(rng: Random, menu: Menu, index: int, iree: Iree) -> Program:
+def supply_program(
+    rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix = LINALG_ONLY
+) -> Program:
     """The program of `supply_case`, without the cost of its inputs where that can be spared."""
     program = supply_case(rng, menu, index, iree).program if menu.templates else None
-    return program or draw_program(rng, menu, index)[0]
+    return program or _draft(rng, menu, index, iree, dialects).program
+
+
+def _draft(rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix) -> Draft:
+    """Draw until a dialect can spell the program. A user's shape gives way to its variants."""
+    for attempt in range(_MOST_DRAWS):
+        drawn = Draft(*draw_program(rng, menu, index + attempt * len(menu.problems)))
+        if draft := dialects.write(rng, drawn, iree):
+            return draft
+    raise UserError(
+        f"IREE {iree.name} has no way to write the selected ops and types in "
+        f"{' or '.join(dialects.named)}; add linalg to --dialects"
+    )
 
 
 def cases_at_once(menu: Menu, other_sizes: Sequence[int] = ()) -> int:

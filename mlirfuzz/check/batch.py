@@ -16,7 +16,7 @@ from typing import TypeAlias
 
 from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase
 from mlirfuzz.check.module_sizes import ModuleSizes, split
-from mlirfuzz.program.render import render_together
+from mlirfuzz.frontends.write import write_together
 from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_rest, compile_source
 from mlirfuzz.toolchain.diagnostics import Cause, Failure
 from mlirfuzz.toolchain.flags import CompleteFlags, Flags, override, without_llvm_options
@@ -176,7 +176,8 @@ class Compiler:
         owners: list[Case | None] = []
         for name, group in functions.items():
             programs = [case.program for case in group]
-            text, numbers = render_together(programs, lacking_spellings(self.iree), name)
+            lacking = lacking_spellings(self.iree)
+            text, numbers = write_together(programs, group[0].dialect, lacking, name)
             source += text
             owners += [None if number is None else group[number] for number in numbers]
         return source.encode(), owners

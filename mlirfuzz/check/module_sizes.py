@@ -12,6 +12,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from mlirfuzz.cases.case import GeneratedCase
+from mlirfuzz.frontends.dialects import Dialect
 from mlirfuzz.generate.menu import STORAGE_TYPES
 from mlirfuzz.program.edit import extent_names
 from mlirfuzz.toolchain.diagnostics import Failure
@@ -38,6 +39,14 @@ class ModuleSizes:
         self._failures: Counter[_Kind] = Counter()
 
     def batches(
+        self, cases: Sequence[GeneratedCase], flags: Flags
+    ) -> Iterator[Sequence[GeneratedCase]]:
+        """A batch has one dialect, since IREE converts a whole module from one front end."""
+        for dialect in Dialect:
+            if alike := [case for case in cases if case.dialect is dialect]:
+                yield from self._batches(alike, flags)
+
+    def _batches(
         self, cases: Sequence[GeneratedCase], flags: Flags
     ) -> Iterator[Sequence[GeneratedCase]]:
         """Each batch is sized by the failures noted so far, and the riskier cases are apart."""

@@ -11,7 +11,8 @@ from mlirfuzz.toolchain.probe import phases
 # Here each function still holds its own dispatches. In local scope its text needs no aliases.
 _PHASE = "dispatch-creation"
 _STOP = (f"--compile-to={_PHASE}", "--mlir-print-local-scope")
-_FUNCTION = re.compile(r"^  util\.func public @(\w+)(\(.*?^  }$)", re.M | re.S)
+# A torch or ONNX function has its body in an asynchronous twin.
+_FUNCTION = re.compile(r"^  util\.func public @(\w+)(?:\$async)?(\(.*?^  }$)", re.M | re.S)
 
 
 class Dispatches:

@@ -34,6 +34,10 @@ def sweep_command(
     jobs: options.JobsOption = None,
     ops: Annotated[str | None, typer.Option(help="Globs over op names: 'conv_2d*,matmul'.")] = None,
     dtypes: Annotated[str | None, typer.Option(help="Operand types: i8,f16.")] = None,
+    dialects: Annotated[
+        str | None,
+        typer.Option(help="Write cases in linalg,torch,onnx,stablehlo,tosa.", show_default="a mix"),
+    ] = None,
     shapes: Annotated[
         Path | None,
         typer.Option(
@@ -89,6 +93,7 @@ def sweep_command(
         seed=seed,
         ops=words(ops),
         dtypes=words(dtypes),
+        dialects=words(dialects),
         shapes=shapes,
         templates=templates,
         model=model,

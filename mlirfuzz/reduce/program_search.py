@@ -12,6 +12,8 @@ from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.same_failure import same_failure
+from mlirfuzz.frontends.dialects import Dialect
+from mlirfuzz.frontends.write import can_write
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.realistic import input_sets
 from mlirfuzz.oracle.structured import NoReference
@@ -40,12 +42,14 @@ class ProgramSearch:
         flags: Flags,
         deadline: float,
         cache: CompileCache,
+        dialect: Dialect,
     ) -> None:
         self.checker = checker
         self.original = original
         self.flags = flags
         self.deadline = deadline
         self.cache = cache
+        self.dialect = dialect
         self.stop: Flags = ()
         self.accept: Callable[[Subject], bool] = lambda _: True
         self.config_fits: Callable[[Program], bool] | None = None
@@ -99,11 +103,15 @@ class ProgramSearch:
     def case_of(self, subject: Subject) -> Case:
         program = subject.program
         if not self.original.failed_to_compile:
-            return GeneratedCase(program, input_sets=(InputSet.of(program, subject.inputs),))
+            return GeneratedCase(
+                program, dialect=self.dialect, input_sets=(InputSet.of(program, subject.inputs),)
+            )
         with suppress(NoReference):  # Values that will test the fix.
             inputs, expected = input_sets(program, subject.extents)[0]
-            return GeneratedCase(program, input_sets=(InputSet.of(program, inputs, expected),))
-        return GeneratedCase(program)
+            return GeneratedCase(
+                program, dialect=self.dialect, input_sets=(InputSet.of(program, inputs, expected),)
+            )
+        return GeneratedCase(program, dialect=self.dialect)
 
     def apply(self, shrink_pass: Pass, narrowest: int, widest: int = _LARGEST_BATCH) -> bool:
         """Try a pass's edits, several at a time. Says whether any helped."""
@@ -137,6 +145,8 @@ class ProgramSearch:
                 if name in self.tried or subject.sort_key >= self.best.sort_key:
                     continue
                 self.tried.add(name)
+                if not can_write(subject.program, self.dialect):
+                    continue
                 natural = subject.odd_windows <= self.best.odd_windows
                 valid = natural and is_valid(subject.program, subject.extents)
                 if valid and (self.reads_in_bounds(subject) or not self.reads_in_bounds(self.best)):
@@ -161,7 +171,9 @@ class ProgramSearch:
                     inputs.append(InputSet.of(program, subject.inputs))
                 if inputs and fresh:
                     inputs += _fresh_inputs(subject)
-                cases[GeneratedCase(program, input_sets=tuple(inputs))] = subject
+                cases[GeneratedCase(program, dialect=self.dialect, input_sets=tuple(inputs))] = (
+                    subject
+                )
         found = []
         for case, outcome in self.outcomes(list(cases)).items():
             if same_failure(self.original, outcome):

@@ -108,7 +108,9 @@ class _Shrinker:
         case = start.case
         if not isinstance(case, ProgramCase) or not case.input_sets:
             return _NOTHING_SMALLER
-        search = ProgramSearch(self.checker, self.original, start.flags, self.deadline, self.cache)
+        search = ProgramSearch(
+            self.checker, self.original, start.flags, self.deadline, self.cache, case.dialect
+        )
         first = Subject.of(case.program, case.input_sets[0].inputs)
         if not (history := search.run(first.normalized())):
             return "the same program does not fail as mlirfuzz writes and judges it"

@@ -63,7 +63,9 @@ _SYNTAX = re.compile(
     r"custom op '|^expected |unregistered (dialect|operation)|undeclared SSA|^properties dictionary"
 )
 _REFUSAL = re.compile(
-    r"\b(unsupported(?! pipeline)|not (yet |currently )?(supported|implemented)|only supports?)\b",
+    r"\b(unsupported(?! pipeline)|not (yet |currently )?(supported|implemented)|only supports?)\b"
+    # A front end says this of an op, or a form of an op, that it has no lowering for.
+    r"|failed to legalize operation '(torch\.(aten|operator)|stablehlo|chlo|tosa)\b",
     re.I,
 )
 # Element types come from the source, so this is a refusal however late the pass that says it.

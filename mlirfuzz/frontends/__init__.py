@@ -1,0 +1,1 @@
+"""Programs as torch, ONNX, StableHLO and TOSA write them."""
