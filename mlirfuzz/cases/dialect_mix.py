@@ -7,7 +7,8 @@ from random import Random
 
 from mlirfuzz.frontends.dialects import FRONT_ENDS, Dialect, Unspellable, parse_dialects
 from mlirfuzz.frontends.restate import restate
-from mlirfuzz.program.composite import NativeOp
+from mlirfuzz.program.composite import SpelledOp
+from mlirfuzz.program.composites.softmax import Softmax
 from mlirfuzz.program.model import Composite, Extents, Program
 from mlirfuzz.program.shapes import extents_of
 from mlirfuzz.toolchain.front_ends import lacking_ops
@@ -71,5 +72,6 @@ def dialect_mix(names: Sequence[str], *, keeps_core_ops: bool) -> DialectMix:
 
 
 def _has_layer(program: Program) -> bool:
+    """Whether it has a framework's layer, and none of the ops that only IREE has."""
     ops = [node.op for node in program.nodes if isinstance(node, Composite)]
-    return bool(ops) and not any(isinstance(op, NativeOp) for op in ops)
+    return bool(ops) and all(isinstance(op, Softmax) or not isinstance(op, SpelledOp) for op in ops)

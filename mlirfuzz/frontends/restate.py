@@ -17,7 +17,7 @@ from mlirfuzz.frontends.terms import FrontEndBuilder
 from mlirfuzz.frontends.write import can_write
 from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder, constant
-from mlirfuzz.program.composite import CompositeOp
+from mlirfuzz.program.composite import CompositeOp, NativeOp, SpelledOp
 from mlirfuzz.program.composites.convolution import Convolution, Linear
 from mlirfuzz.program.composites.elementwise import Binary
 from mlirfuzz.program.composites.indexing import GatherRows, Take
@@ -31,7 +31,7 @@ _FRAMEWORK_OPS: dict[type[CompositeOp], type[CompositeOp]] = {ArgCompare: ArgMax
 # These compute in f32 by our meaning, which no front end promises for narrow floats. So they are
 # written between conversions, as PyTorch's autocast writes them. An entry is a name or a kind.
 _IN_F32 = {
-    *("layer_norm", "rms_norm", "group_norm", "batch_norm", "log_softmax", "cumsum"),
+    *("layer_norm", "rms_norm", "group_norm", "batch_norm", "log_softmax", "scan"),
     *("sum", "mean", "average"),
 }
 
@@ -119,6 +119,8 @@ def _plain(
 
 def _composite(build: FrontEndBuilder, op: CompositeOp, operands: Sequence[int]) -> list[int]:
     """The op itself where the dialect has it, and else its decomposition."""
+    if isinstance(op, SpelledOp) and not isinstance(op, NativeOp):
+        raise Unspellable("control flow or state")
     if framework_op := _FRAMEWORK_OPS.get(type(op)):
         op = framework_op(*(getattr(op, field.name) for field in fields(op)))
     dtype = build.dtype(operands[0])

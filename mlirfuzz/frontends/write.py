@@ -19,6 +19,7 @@ from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import Node, Program, Type
 from mlirfuzz.program.templates import TEMPLATES
 from mlirfuzz.program.terms import accumulator_of, neutral
+from mlirfuzz.program.text import constant_text, literal
 
 
 @dataclass(frozen=True)
@@ -209,8 +210,8 @@ _MACROS = _Macros(
 _MACROS.filters |= {
     "commas": TEMPLATES.filters["commas"],
     "types": lambda values: ", ".join(value.written_type for value in values),
-    "elements": render.constant_text,
-    "literal": lambda number, dtype: render.literal(np.array(number, DType(dtype).numpy)),
+    "elements": constant_text,
+    "literal": lambda number, dtype: literal(np.array(number, DType(dtype).numpy)),
 }
 _MACROS.tests |= {
     "value": lambda x: isinstance(x, Value),
