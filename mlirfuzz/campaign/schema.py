@@ -76,6 +76,7 @@ class _Diagnosis(_Entry):
     minimal: bool = True
     guilty_pass: str = ""
     digest: str = ""
+    front_end: str = ""
 
 
 class _SavedCheck(_Entry):

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
 from mlirfuzz.frontends.dialects import FRONT_ENDS, Dialect, Unspellable, parse_dialects
+from mlirfuzz.frontends.examples import examples
 from mlirfuzz.frontends.restate import restate
+from mlirfuzz.frontends.write import spelling
 from mlirfuzz.program.composite import SpelledOp
 from mlirfuzz.program.composites.softmax import Softmax
 from mlirfuzz.program.model import Composite, Extents, Program
@@ -18,7 +21,9 @@ from mlirfuzz.toolchain.releases import Iree
 _WEIGHTS = {Dialect.TORCH: 5, Dialect.ONNX: 3, Dialect.STABLEHLO: 1.2, Dialect.TOSA: 0.8}
 # The share of programs that the default mix tries in a front end: of those with a framework's
 # layer, whose lowering only a front end tests, and of the rest.
-_LAYER_SHARE, _CORE_SHARE = 0.75, 0.12
+_LAYER_SHARE, _CORE_SHARE = 0.8, 0.12
+# A front end has this much of its weight if it must take one of the program's layers apart.
+_DECOMPOSING = 0.15
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class DialectMix:
             return
         core_share = 0 if self.keeps_core_ops else _CORE_SHARE
         if rng.random() < (_LAYER_SHARE if _has_layer(program) else core_share):
-            yield from sorted(FRONT_ENDS, key=lambda dialect: rng.expovariate(_WEIGHTS[dialect]))
+            yield from sorted(FRONT_ENDS, key=lambda x: rng.expovariate(_weight(x, program)))
         yield Dialect.LINALG
 
 
@@ -69,6 +74,16 @@ LINALG_ONLY = DialectMix((Dialect.LINALG,))
 def dialect_mix(names: Sequence[str], *, keeps_core_ops: bool) -> DialectMix:
     """The mix that `--dialects` asks for."""
     return DialectMix(parse_dialects(names), keeps_core_ops)
+
+
+def _weight(dialect: Dialect, program: Program) -> float:
+    layers = {spelling(node, dialect) for node in program.nodes if isinstance(node, Composite)}
+    return _WEIGHTS[dialect] * (1 if layers <= _spellings(dialect) else _DECOMPOSING)
+
+
+@cache
+def _spellings(dialect: Dialect) -> frozenset[str]:
+    return frozenset(examples(dialect))
 
 
 def _has_layer(program: Program) -> bool:

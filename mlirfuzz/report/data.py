@@ -57,6 +57,7 @@ def _finding_data(tally: Tally, finding: Finding) -> dict[str, Any]:
         "targets": finding.targets,
         "known": finding.known,
         "pass": finding.guilty_pass or None,
+        "front_end": finding.front_end or None,
         "known_by": finding.known_by,
         "merged_by": finding.merged_by,
         "signatures": finding.signatures,

@@ -131,6 +131,8 @@ def _print_finding(tally: Tally, finding: Finding) -> None:
         OUT.print(f"  pass       {finding.guilty_pass}")
     if finding.diagnosis:
         OUT.print(f"  shrunk to  {finding.diagnosis.form}")
+    if finding.front_end:
+        OUT.print(f"  front end  fails in {finding.front_end}, so a model can meet it")
     if len(tally.info.settings.targets) > 1:
         OUT.print(f"  targets    {', '.join(finding.targets)}")
     OUT.print(f"  flags      {shlex.join(finding.flags) or 'the defaults'}")

@@ -6,7 +6,7 @@ from functools import cache
 from mlirfuzz.bisect.search import Answer, answer
 from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.cases.case import Case, ProgramCase
-from mlirfuzz.cases.folder import CaseFiles
+from mlirfuzz.cases.folder import CaseFiles, case_text
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
@@ -16,6 +16,12 @@ from mlirfuzz.reduce.shrink import Invariant, Shrunk, shrink
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.toolchain.releases import find_iree
 from mlirfuzz.triage.examine import Examination, examine, find_pass, guilty_pass
+from mlirfuzz.triage.front_ends import (
+    dialect_of,
+    dialect_traits,
+    needs_front_end,
+    through_front_end,
+)
 from mlirfuzz.triage.sighting import Diagnosis, digest_of
 
 # The share of a shrink's time that finding the pass of one candidate may take.
@@ -43,17 +49,25 @@ def diagnose(
     if not baseline and (plainer := _on_plainest_target(checker, found)):
         shown_on, found = plainer
         shrunk = replace(shrunk, outcome=found.failing.outcome)
-    files = found.files(shown_on)
+    files, needs = dict(found.files(shown_on)), traits_of(shrunk.case)
+    if not needs_front_end(shown_on, shrunk):
+        needs -= dialect_traits(dialect_of(shrunk.case))
+    reached = through_front_end(shown_on, shrunk)
+    front_end = dialect_of(reached.case).value if reached else ""
+    if reached and reached is not shrunk:
+        text = case_text(shown_on, reached.case, reached.flags, reached.outcome)
+        files[f"in-{front_end}.mlir"] = text
     diagnosis = Diagnosis(
         checker.target.name,
         shrunk.flags,
         replace(shrunk.outcome, log="", got=()),
-        traits_of(shrunk.case),
+        needs,
         _form(shrunk.case),
         found.cures,
         shrunk.minimal,
         found.guilty_pass,
         digest_of(files),
+        front_end,
     )
     return Diagnosed(shrunk, diagnosis, files)
 
@@ -74,7 +88,9 @@ def answer_of(baseline: Checker, failing: Failing) -> Answer:
 
 
 def traits_of(case: Case) -> Traits:
-    return traits(case.program) if isinstance(case, ProgramCase) else frozenset()
+    if not isinstance(case, ProgramCase):
+        return frozenset()
+    return traits(case.program) | dialect_traits(case.dialect)
 
 
 def _passes_on(baseline: Checker) -> Invariant:

@@ -12,6 +12,7 @@ from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.check.same_failure import Evidence, Question, Symptom, matching_rule
 from mlirfuzz.program.traits import FORMS, KINDS, Traits
 from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.triage.front_ends import front_end_in
 from mlirfuzz.triage.known import DELIBERATE, Known, Recognition, recognize
 from mlirfuzz.triage.sighting import CheckId, Diagnosis, Sighting
 
@@ -47,6 +48,11 @@ class Finding:
     @property
     def guilty_pass(self) -> str:
         return (self.diagnosis or self.sighting).guilty_pass
+
+    @property
+    def front_end(self) -> str:
+        """A front end in which the failure shows, so that a user's model can meet it."""
+        return self.diagnosis.front_end if self.diagnosis else front_end_in(self.sighting.traits)
 
     @property
     def cures(self) -> list[str]:
@@ -193,7 +199,7 @@ class Findings:
         return [row[-1] for row in sorted(waiting, key=lambda row: row[:-1])]
 
     def __iter__(self) -> Iterator[Finding]:
-        """New before known, wrong results first, and the default flags before any others."""
+        """New before known, wrong results first, then those in a front end, then default flags."""
         if self._findings is None:
             groups = [x for symptom in self._alike for x in self._sort(symptom).groups]
             self._findings = sorted(map(_finding, _merge(groups)), key=_urgency)
@@ -280,7 +286,12 @@ def _finding(bug: _Bug) -> Finding:
         if group.diagnosis is None:
             return (2,)
         is_wrong = group.diagnosis.outcome.verdict.is_wrong_result
-        return not is_wrong, not group.diagnosis.minimal, *_specificity(group)
+        return (
+            not is_wrong,
+            not group.diagnosis.minimal,
+            not group.diagnosis.front_end,
+            *_specificity(group),
+        )
 
     best = min(bug.groups, key=plainness)
     seen: Counter[tuple[str, str]] = Counter()
@@ -292,7 +303,12 @@ def _finding(bug: _Bug) -> Finding:
     return Finding(best.first, best.diagnosis, seen, tuple(signatures), tuple(rules), source, rule)
 
 
-def _urgency(finding: Finding) -> tuple[bool, bool, bool, int, int, CheckId]:
+def _urgency(finding: Finding) -> tuple[tuple[bool, ...], int, int, CheckId]:
     verdict = finding.outcome.verdict
-    kind = bool(finding.known), not verdict.is_wrong_result, bool(finding.flags), verdict.rank
-    return *kind, -finding.count, finding.sighting.check
+    kind = (
+        bool(finding.known),
+        not verdict.is_wrong_result,
+        not finding.front_end,
+        bool(finding.flags),
+    )
+    return kind, verdict.rank, -finding.count, finding.sighting.check

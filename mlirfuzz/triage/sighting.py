@@ -64,7 +64,8 @@ class Sighting:
 class Diagnosis:
     """A shrunk failure. `form` describes its program, whose traits are `needs`.
 
-    It is not `minimal` if the shrinker ran out of time. The other fields are as in `Evidence`.
+    It is not `minimal` if the shrinker ran out of time. `front_end` names a front end in which
+    the failure shows, if one was found. The other fields are as in `Evidence`.
     """
 
     target: str
@@ -76,6 +77,7 @@ class Diagnosis:
     minimal: bool = True
     guilty_pass: str = ""
     digest: str = ""
+    front_end: str = ""
 
     @property
     def symptom(self) -> Symptom:
