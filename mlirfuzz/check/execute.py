@@ -1,11 +1,12 @@
 """Executing many cases in shared modules, with each input set run once on each device."""
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from mlirfuzz.cases.case import Case, OpaqueCase
+from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase, ReadableCase
 from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.check.batch import CompileCache, Compiler, Module, Rejected, RejectedModule
 from mlirfuzz.check.judge import call_failure, clean_outcome, compile_outcome, not_run, unsupported
@@ -14,6 +15,11 @@ from mlirfuzz.targets.runners import Runner
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.flags import Flags
+
+# The ways in which IR may give a function an argument to write into. Bytecode hides them.
+_IN_PLACE = re.compile(
+    rb"iree\.abi\.|\bhal\.|\bstream\.|!torch\.tensor\b|aliasing|->\s*\(?%|\AML\xefR"
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,15 @@ def make_call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> C
         fresh=any(isinstance(case, OpaqueCase) for case in group),
         shared=len(group) > 1,
         parameters=group[0].parameters,
+        keeps_arguments=all(map(_keeps_arguments, group)),
     )
+
+
+def _keeps_arguments(case: Case) -> bool:
+    """Whether the function is known to take its arguments by value."""
+    if isinstance(case, ReadableCase):
+        return not _IN_PLACE.search(case.source)
+    return isinstance(case, GeneratedCase)
 
 
 def _run_function(

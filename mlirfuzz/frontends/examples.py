@@ -9,7 +9,7 @@ from mlirfuzz.frontends.write import can_write, spelling
 from mlirfuzz.program import model
 from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.composites import (
-    attention,
+    sdpa,
     convolution,
     elementwise,
     indexing,
@@ -63,7 +63,7 @@ def _composites() -> Iterator[tuple[CompositeOp, Sequence[Type]]]:
     yield norms.RmsNorm(1, 1e-5), [_MATRIX, _ROW]
     yield norms.GroupNorm(1, 1e-5), [_IMAGE, _ROW, _ROW]
     yield norms.BatchNorm(1e-5), [_IMAGE, *[_ROW] * 4]
-    yield attention.ScaledDotProductAttention(2**-0.5, False, 1), [_IMAGE] * 3
+    yield sdpa.ScaledDotProductAttention(2**-0.5, False, 1), [_IMAGE] * 3
     yield Einsum("mk", "kn", "mn"), [_MATRIX] * 2
     yield convolution.Linear(), [_MATRIX, _MATRIX, _ROW]
     yield convolution.Convolution(*_WINDOW), [_IMAGE] * 2

@@ -7,10 +7,10 @@ from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.generate.types import draw_source_type
 from mlirfuzz.program.affine import Expr
 from mlirfuzz.program.composite import CompositeOp
-from mlirfuzz.program.composites.attention import ScaledDotProductAttention
 from mlirfuzz.program.composites.convolution import Convolution, Linear, Pool
 from mlirfuzz.program.composites.elementwise import Binary, Unary
 from mlirfuzz.program.composites.norms import BatchNorm, GroupNorm, LayerNorm, RmsNorm
+from mlirfuzz.program.composites.sdpa import ScaledDotProductAttention
 from mlirfuzz.program.terms import pointwise, term
 
 _ACTIVATIONS = ["relu", "gelu", "gelu_tanh", "silu", "tanh"]

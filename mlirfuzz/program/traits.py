@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Affine, loop_of, substitute, variables
+from mlirfuzz.program.composites.control import Loop
 from mlirfuzz.program.dtypes import PLAIN_DTYPES, DType
 from mlirfuzz.program.model import Program, Structured
 
@@ -42,6 +43,8 @@ def traits(program: Program) -> Traits:
                 found.update(_structure(part, node), _body(node))
             elif not isinstance(node, model.Supply):
                 found.add(node.label)
+            if isinstance(node, model.Composite) and isinstance(node.op, Loop):
+                found.add(f"{node.op.form} loop")
     if _has_separate_parts(program):
         found.add("separate parts")
     return frozenset(found)

@@ -67,9 +67,9 @@ class _Opened:
         binary = redirect(binary) if self.heap else binary
         return self.device.load(runtime, self.instance, imports, binary)
 
-    def buffer(self, contents: bytes) -> Any:
+    def buffer(self, contents: bytes, *, constant: bool) -> Any:
         if self.heap:
-            return self.heap.allocate(len(contents), contents)
+            return self.heap.allocate(len(contents), contents, constant=constant)
         return self.hal_device.allocator.allocate_buffer_copy(
             memory_type=runtime.MemoryType.DEVICE_LOCAL,
             allowed_usage=runtime.BufferUsage.DEFAULT,
@@ -130,7 +130,7 @@ def _pack(opened: _Opened, call: Call) -> Any:
             )
             if element is None:
                 raise _Unrepresentable(f"this runtime has no {DType.of(argument)} buffers")
-            buffer = opened.buffer(buffers.to_bytes(argument))
+            buffer = opened.buffer(buffers.to_bytes(argument), constant=call.keeps_arguments)
             packed.push_ref(runtime.HalBufferView(buffer, argument.shape, int(element)))
     return packed
 

@@ -8,7 +8,7 @@ import ctypes
 import mmap
 import re
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ _POISON = b"\xcd"
 # Wide enough that a stray row of a tensor does not jump it. It costs only address space.
 _GUARD_BYTES = 1 << 16
 _PROT_NONE = 0
+
+ARGUMENT_CHANGED = "the function wrote into an argument, which belongs to its caller"
 
 # The new name is as long as the old, so that nothing else in the binary moves.
 _HAL, _OURS, _ALLOCA = "hal", "grd", "device.queue.alloca"
@@ -50,12 +52,17 @@ def redirect(binary: bytes) -> bytes:
 
 @dataclass(frozen=True, eq=False)
 class _Allocation:
-    """A buffer's addresses, and the poisoned slack between it and the guard pages."""
+    """A buffer's addresses, and the poisoned slack between it and the guard pages.
+
+    A buffer that must not change has its `data`, and the `contents` that it began with.
+    """
 
     start: int
     end: int
     before: Array
     after: Array
+    data: Array | None = None
+    contents: bytes = b""
 
 
 class GuardedHeap:
@@ -72,7 +79,7 @@ class GuardedHeap:
         interface.export(_ALLOCA, convention, GuardedHeap._alloca)
         self.module = interface.create()
 
-    def allocate(self, size: int, contents: bytes = b"") -> Any:
+    def allocate(self, size: int, contents: bytes = b"", *, constant: bool = False) -> Any:
         """A `HalBuffer`, which is unmapped when IREE releases it."""
         pages = _pages_between_guards(size)
         pages.fill(ord(_POISON))
@@ -81,13 +88,15 @@ class GuardedHeap:
         data[: len(contents)] = np.frombuffer(contents, np.uint8)
         address = data.ctypes.data
         allocation = _Allocation(address, address + size, pages[:start], pages[start + size :])
+        if constant:  # Another view, since holding `data` would keep the buffer alive.
+            allocation = replace(allocation, data=pages[start : start + size], contents=contents)
         self._live.add(allocation)
         weakref.finalize(data, self._release, allocation)
         capsule, access = data.__dlpack__(), int(runtime.MemoryAccess.ALL)
         return self.hal_device.from_dlpack_capsule(capsule, memory_access=access).get_buffer()
 
     def damage(self) -> str | None:
-        """Where something has been written outside a buffer, if anywhere."""
+        """Where something has been written outside a buffer or into an argument, if anywhere."""
         for allocation in list(self._live):
             self._inspect(allocation)
         return self._damage
@@ -123,6 +132,8 @@ class GuardedHeap:
         for slack, side in (allocation.before, Guard.BEFORE), (allocation.after, Guard.AFTER):
             if slack.tobytes() != _POISON * slack.size:
                 self._damage = side.trespass
+        if allocation.data is not None and allocation.data.tobytes() != allocation.contents:
+            self._damage = ARGUMENT_CHANGED
 
 
 def _pages_between_guards(size: int) -> Array:

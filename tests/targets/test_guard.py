@@ -13,9 +13,12 @@ from mlirfuzz.check import batch
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import InternalError
 from mlirfuzz.oracle.evaluate import Expected
+from mlirfuzz.program.build import Builder
+from mlirfuzz.program.composites.elementwise import Unary
+from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.read import read
 from mlirfuzz.targets.device import Guard
-from mlirfuzz.targets.guard import redirect
+from mlirfuzz.targets.guard import ARGUMENT_CHANGED, redirect
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.compile import compile_source
 from tests.programs import case, matmul
@@ -109,3 +112,20 @@ def test_a_module_that_allocates_by_another_import_is_not_taken_for_guarded(iree
     assert b"hal.device.queue.alloca" not in redirect(binary)
     with pytest.raises(InternalError, match=r"hal\.stream\.queue\.alloca"):
         redirect(binary.replace(b"hal.device.queue.alloca", b"hal.stream.queue.alloca"))
+
+
+def test_a_write_into_an_argument_is_caught_although_the_result_is_right(iree, monkeypatch):
+    def plant(iree, source, *arguments, **named):
+        """The function keeps its first result in its first argument too."""
+        alias = rb"""%view = hal.tensor.export %arg0 : tensor<4x4xf32> -> !hal.buffer_view
+          %kept = hal.tensor.alias \1 : tensor<4x4xf32> to %view : !hal.buffer_view
+          return %kept"""
+        return compile_source(iree, re.sub(rb"return (%\w+)", alias, source), *arguments, **named)
+
+    build = Builder()
+    source = build.input([4, 4], DType.F32)
+    squares = build.finish(*build.composite(Unary("square"), source))
+    monkeypatch.setattr(batch, "compile_source", plant)
+    with Checker(iree, find_target("llvm-cpu")) as checker:
+        outcome = checker.confirm(case(squares), ())
+    assert (outcome.verdict, outcome.message) == (Verdict.RUNTIME_CRASH, ARGUMENT_CHANGED)

@@ -1,4 +1,4 @@
-"""Attention as IREE states it, over any layout, and as frameworks state it."""
+"""Attention as IREE states it, over any layout of its operands."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,6 @@ from mlirfuzz.program.affine import Expr, loop, loop_of
 from mlirfuzz.program.build import Builder, identity_map
 from mlirfuzz.program.composite import (
     FLOATS,
-    CompositeOp,
     Drawing,
     Mask,
     NativeOp,
@@ -45,7 +44,7 @@ from mlirfuzz.program.terms import (
 _WIDE = DType.F32
 _LOG2_E = math.log2(math.e)
 _SCORE = Element(0, _WIDE)
-_HIDDEN = Literal(-math.inf, _WIDE)
+HIDDEN = Literal(-math.inf, _WIDE)
 _MOST_SCORES = 1 << 14
 
 
@@ -74,7 +73,7 @@ class Attention(NativeOp):
 
     @property
     def region(self) -> Scalar:
-        return _SCORE if self.visible is None else select(self.visible, _SCORE, _HIDDEN)
+        return _SCORE if self.visible is None else select(self.visible, _SCORE, HIDDEN)
 
     @property
     def maps(self) -> list[IndexingMap]:
@@ -127,7 +126,7 @@ class Attention(NativeOp):
             return cast(function("math.exp2", exponent), narrow if narrow.is_float else wide)
 
         if self.mask is not None:
-            scores = pointwise(build, [scores, Term(operands[4], self.mask)], _masked)
+            scores = pointwise(build, [scores, Term(operands[4], self.mask)], masked)
         peak = reduction(build, [scores], rows, "max", start=wide.limits[0])
         if before:
             peak = pointwise(build, [before[1], peak], partial(_combined, "max"))
@@ -159,18 +158,18 @@ class Attention(NativeOp):
 
     @classmethod
     def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
-        return _draw_query(sketch, dtype, sketch.rng.choice([0, 1, 1, 1, 2, 2, 3]))
+        return draw_query(sketch, dtype, sketch.rng.choice([0, 1, 1, 1, 2, 2, 3]))
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
-        if not _suits(sketch, source):
+        if not is_query(sketch, source):
             return ()
         rng, dtype = sketch.rng, sketch.dtype(source)
         *batch, rows, inner = query = tuple(range(len(sketch.shape(source))))
         sizes = list(sketch.shape(source))
         # Grouped heads share their keys and values.
         shared = batch[:-1] if len(batch) > 1 and sketch.chance(0.4) else batch
-        length, width = _draw_keys(sketch, source)
+        length, width = draw_keys(sketch, source)
         is_paged = sketch.chance(0.15)
         sizes += [sketch.dim("batch", 4), sketch.size("spatial", 16)] if is_paged else [length]
         keys, column = list(range(inner + 1, len(sizes))), len(sizes)
@@ -193,7 +192,7 @@ class Attention(NativeOp):
             operands += [sketch.composite(Take(0), cache, table)[0] for cache in caches]
         else:
             operands += [sketch.operand([sizes[n] for n in loops], dtype) for loops in (key, value)]
-        operands.append(sketch.scalar(_draw_scale(sketch, source), rng.choice([dtype, _WIDE])))
+        operands.append(sketch.scalar(draw_scale(sketch, source), rng.choice([dtype, _WIDE])))
         form = rng.choice(["plain", "plain", "boolean", "additive", "causal", "region"])
         if form in ("boolean", "additive"):
             mask = (
@@ -207,7 +206,7 @@ class Attention(NativeOp):
             )
         elif form == "causal" and not is_paged:
             op = replace(op, mask=(rows, *keys))
-            operands.append(_causal_mask(sketch, sizes[rows], length))
+            operands.append(causal_mask(sketch, sizes[rows], length))
         elif form == "region":
             ahead = arith("add", LoopIndex(rows), Literal(rng.choice([0, 0, 1, 5]), DType.INDEX))
             op = replace(op, visible=compare("ule", LoopIndex(keys[-1]), ahead))
@@ -242,7 +241,7 @@ class Attention(NativeOp):
         found = cls(query, key, value, result, op.build.dtype(init), masks[0] if masks else None)
         # IREE hands the region scores that are scaled for base 2, so only hiding is well defined.
         [region] = op.body(_SCORE)
-        if isinstance(region, Apply) and region.args[1:] == (_SCORE, _HIDDEN):
+        if isinstance(region, Apply) and region.args[1:] == (_SCORE, HIDDEN):
             steps = list(walk(region.args[0]))
             loops = {step.loop for step in steps if isinstance(step, LoopIndex)}
             if _SCORE not in steps and loops <= {*found.score_loops}:
@@ -252,89 +251,7 @@ class Attention(NativeOp):
         return found, operands
 
 
-@dataclass(frozen=True)
-class ScaledDotProductAttention(CompositeOp):
-    """Attention as PyTorch defines it, on `[batch, heads, length, width]` or without the batch.
-
-    The operands are the query, the key, the value and perhaps a boolean or additive mask, which
-    has the last axes of the scores. `group` query heads share each key head. A row that is wholly
-    masked gives zeros.
-    """
-
-    name = "sdpa"
-    source_types = FLOATS - {DType.F64}
-    weight = 4
-
-    scale: float
-    causal: bool
-    group: int
-
-    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
-        query, key, value, *masks = operands
-        rank, dtype = len(build.shape(query)), build.dtype(query)
-        heads = rank - 3
-        if self.causal:
-            masks = [_causal_mask(build, build.shape(query)[-2], build.shape(key)[-2])]
-        if self.group > 1:
-            query = build.split(query, heads, build.shape(key)[heads], self.group)
-            if masks and len(build.shape(masks[0])) > 2:
-                axis = len(build.shape(masks[0])) - 3
-                masks = [build.split(masks[0], axis, build.shape(key)[heads], self.group)]
-        *batch, rows, inner = loops = tuple(range(len(build.shape(query))))
-        shared, keys, column = batch[: heads + 1], inner + 1, inner + 2
-        mask = (*batch, rows, keys)[-len(build.shape(masks[0])) :] if masks else None
-        op = Attention(
-            loops,
-            (*shared, keys, inner),
-            (*shared, keys, column),
-            (*batch, rows, column),
-            dtype,
-            mask,
-        )
-        [result] = build.composite(op, query, key, value, build.scalar(self.scale, _WIDE), *masks)
-        if mask is not None and not self.causal:
-            zero = Literal(0, _WIDE)
-            peak = reduction(
-                build, [Term(masks[0], mask)], mask[:-1], "max", lambda x: _masked(zero, x)
-            )
-            result = pointwise(
-                build,
-                [Term(result, op.result), peak],
-                lambda x, top: select(compare("oeq", top, _HIDDEN), Literal(0, dtype), x),
-            ).node
-        return [build.merge(result, heads) if self.group > 1 else result]
-
-    def simpler(self, operands: Sequence[int]) -> Iterator[Variant]:
-        yield replace(self, causal=False), operands[:3]
-        yield replace(self, group=1), operands
-
-    def roles(self) -> Mapping[int, Role]:
-        return {3: Mask(empty_rows=True)}
-
-    @classmethod
-    def draw_source(cls, sketch: Drawing, dtype: DType) -> int:
-        return _draw_query(sketch, dtype, sketch.rng.choice([1, 2, 2, 2]))
-
-    @classmethod
-    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
-        shape, dtype = sketch.shape(source), sketch.dtype(source)
-        if len(shape) not in (3, 4) or not _suits(sketch, source):
-            return ()
-        *batch, heads, rows, inner = shape
-        group = sketch.divisor(heads) if isinstance(heads, int) and sketch.chance(0.4) else 1
-        length, width = _draw_keys(sketch, source)
-        form = sketch.rng.choice(["plain", "causal", "boolean", "additive", "additive"])
-        shapes = ([*batch, heads // group, length, size] for size in (inner, width))
-        operands = [sketch.operand(each, dtype) for each in shapes]
-        if form in ("boolean", "additive"):
-            scores = [*batch, heads, rows, length]
-            mask_type = DType.I1 if form == "boolean" else dtype
-            operands.append(sketch.input(scores if sketch.chance(0.6) else scores[-2:], mask_type))
-        op = cls(_draw_scale(sketch, source), form == "causal", group)
-        return sketch.composite(op, source, *operands)
-
-
-def _draw_query(sketch: Drawing, dtype: DType, batch_rank: int) -> int:
+def draw_query(sketch: Drawing, dtype: DType, batch_rank: int) -> int:
     # Matrix units take f16 in whole tiles, and a decoding step has one row.
     aligned = sketch.chance(0.4)
     inner = sketch.rng.choice([16, 32, 64, 128]) if aligned else sketch.size("wide", 80)
@@ -344,7 +261,7 @@ def _draw_query(sketch: Drawing, dtype: DType, batch_rank: int) -> int:
     return sketch.operand(shape, dtype)
 
 
-def _suits(sketch: Drawing, query: int) -> bool:
+def is_query(sketch: Drawing, query: int) -> bool:
     shape = sketch.shape(query)
     return (
         2 <= len(shape) <= 5
@@ -353,7 +270,7 @@ def _suits(sketch: Drawing, query: int) -> bool:
     )
 
 
-def _draw_keys(sketch: Drawing, query: int) -> tuple[Expr, Expr]:
+def draw_keys(sketch: Drawing, query: int) -> tuple[Expr, Expr]:
     """The number of keys, and the width of a value."""
     *outer, rows, inner = sketch.shape(query)
     most = _MOST_SCORES // sketch.elements([*outer, rows])
@@ -366,11 +283,11 @@ def _draw_keys(sketch: Drawing, query: int) -> tuple[Expr, Expr]:
     return sketch.dim("deep", min(most, 600)), width
 
 
-def _draw_scale(sketch: Drawing, query: int) -> float:
+def draw_scale(sketch: Drawing, query: int) -> float:
     return sketch.rng.choice([sketch.elements(sketch.shape(query)[-1:]) ** -0.5, 0.125, 0.25, 0.5])
 
 
-def _causal_mask(build: Builder, rows: Expr, keys: Expr) -> int:
+def causal_mask(build: Builder, rows: Expr, keys: Expr) -> int:
     body = compare("ule", LoopIndex(1), LoopIndex(0))
     init = build.empty([rows, keys], DType.I1)
     return build.structured("generic", [init], [identity_map(2)], [False, False], body)
@@ -404,7 +321,7 @@ def _product(wide: DType, left: Scalar, right: Scalar) -> Scalar:
     return arith("mul", cast(left, wide), cast(right, wide))
 
 
-def _masked(score: Scalar, mask: Scalar) -> Scalar:
+def masked(score: Scalar, mask: Scalar) -> Scalar:
     wide = score.dtype
     if mask.dtype.is_float:
         return arith("add", score, arith("mul", cast(mask, wide), Literal(_LOG2_E, wide)))

@@ -172,7 +172,11 @@ class Loop(SpelledOp):
 
 def draw_form(sketch: Drawing, *carried: int) -> str:
     is_static = all(isinstance(dim, int) for value in carried for dim in sketch.shape(value))
-    return sketch.rng.choice(["for", "for", "for", "while", "global" if is_static else "while"])
+    return (
+        "global"
+        if is_static and sketch.chance(0.08)
+        else sketch.rng.choice(["for", "for", "while"])
+    )
 
 
 def _draw_condition(sketch: Drawing, source: int) -> int:
