@@ -20,12 +20,12 @@ def programs(ops: Words = (), dtypes: Words = (), dialects: Words = ()) -> st.Se
     iree = find_iree()
     lacking = lacking_spellings(iree)
     mix = dialect_mix(words(dialects), keeps_core_ops=bool(ops))
-    menu = select(words(ops), words(dtypes), lacking)
+    generator_options = select(words(ops), words(dtypes), lacking)
 
     @st.composite
     def cases(draw: st.DrawFn) -> Case:
         rng = draw(st.randoms(use_true_random=True))
-        case = supply_case(rng, menu, 0, iree, mix)
+        case = supply_case(rng, generator_options, 0, iree, mix)
         note(case.text(lacking).decode())
         return case
 

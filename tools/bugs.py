@@ -29,7 +29,7 @@ from mlirfuzz.campaign.settings import Settings
 from mlirfuzz.cases.case import GeneratedCase, draw_case
 from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.cli.options import duration
-from mlirfuzz.generate.menu import Menu
+from mlirfuzz.generate.menu import GeneratorOptions
 from mlirfuzz.generate.sizes import fit
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType
@@ -89,7 +89,7 @@ def by_script(settings: Settings, seconds: float) -> Trial:
     found: dict[Bug, float] = {}
     [plan], checks = prepare(settings).plans, 0
     with metered() as meter, plan.checker() as checker:
-        for case in _plain_cases(Random(settings.seed), plan.menu):
+        for case in _plain_cases(Random(settings.seed), plan.generator_options):
             if meter.total > seconds:
                 break
             checks += 1
@@ -101,10 +101,10 @@ def by_script(settings: Settings, seconds: float) -> Trial:
         return Trial(meter.total, checks, found)
 
 
-def _plain_cases(rng: Random, menu: Menu) -> Iterator[GeneratedCase]:
+def _plain_cases(rng: Random, generator_options: GeneratorOptions) -> Iterator[GeneratedCase]:
     while True:
-        op = rng.choice(menu.ops)
-        dtype = rng.choice([x for x in menu.operand_types(op) if x in _USUAL_TYPES])
+        op = rng.choice(generator_options.ops)
+        dtype = rng.choice([x for x in generator_options.operand_types(op) if x in _USUAL_TYPES])
         kernels = [WINDOWS[window][1] for window in op.windows]
         sizes = {x: rng.randint(1, 5 if x in kernels else 64) for x in op.loops}
         fit(rng, sizes, [term.lower() for term in op.terms])

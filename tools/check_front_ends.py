@@ -20,7 +20,7 @@ from mlirfuzz.campaign.settings import words
 from mlirfuzz.cases.case import ProgramCase
 from mlirfuzz.cases.dialect_mix import DialectMix
 from mlirfuzz.cases.open import open_case
-from mlirfuzz.cases.supply import open_menu, supply_case
+from mlirfuzz.cases.supply import open_generator_options, supply_case
 from mlirfuzz.frontends.dialects import FRONT_ENDS, Dialect, parse_dialects
 from mlirfuzz.frontends.examples import examples
 from mlirfuzz.frontends.write import spelling, write
@@ -53,10 +53,10 @@ def check(case: ProgramCase) -> tuple[str, str]:
 
 def drawn(dialect: Dialect, options: argparse.Namespace) -> Iterator[tuple[str, ProgramCase]]:
     iree, mix = find_iree(), DialectMix((dialect,))
-    menu = open_menu(iree, words(options.ops))
+    generator_options = open_generator_options(iree, words(options.ops))
     for index in range(options.cases):
         rng = Random(f"{options.seed} case {index}")
-        yield f"{dialect} case {index}", supply_case(rng, menu, index, iree, mix)
+        yield f"{dialect} case {index}", supply_case(rng, generator_options, index, iree, mix)
 
 
 def opened(paths: list[Path]) -> Iterator[tuple[str, ProgramCase]]:

@@ -23,7 +23,7 @@ from mlirfuzz.amdgpu.chips import Machine
 from mlirfuzz.amdgpu.disassembler import MAX_INSTRUCTION_BYTES, Disassembler
 from mlirfuzz.amdgpu.dispatch import Launch, Schedule, WaveOrder
 from mlirfuzz.amdgpu.isa.dependencies import dependencies
-from mlirfuzz.cases.supply import open_menu, supply_case
+from mlirfuzz.cases.supply import open_generator_options, supply_case
 from mlirfuzz.targets import child
 from mlirfuzz.targets.device import Call, Device, ExplainedResults, Fault
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
@@ -90,14 +90,17 @@ def run_by_brute_force(module: bytes, device: Device, call: Call) -> list[bytes]
 
 def main(chip: str, cases: int = 40, deletions: int = 3, seed: int = 1, ops: str = "*") -> None:
     iree = find_iree()
-    setup, menu = Setup(iree, Rocm(chip, EMULATOR)), open_menu(iree, ops.split(","))
+    setup, generator_options = (
+        Setup(iree, Rocm(chip, EMULATOR)),
+        open_generator_options(iree, ops.split(",")),
+    )
     devices = setup.devices(())
     assert isinstance(devices, tuple)
     machine = Machine(chip, 32 if chip.startswith("gfx1") else 64)
     counts: Counter[tuple[str, str]] = Counter()
     for index in range(cases):
         rng = Random(f"{seed} case {index}")
-        case = supply_case(rng, menu, index, iree)
+        case = supply_case(rng, generator_options, index, iree)
         inputs = case.input_sets[0]
         if case.work(inputs) > MOST_WORK:
             continue

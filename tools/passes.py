@@ -75,10 +75,10 @@ def corpus(iree: str | None = None, other_failures: bool = False, out: Path | No
 def _passing_cases(
     checker: Checker, seed: int, most_iterations: int
 ) -> Iterator[tuple[int, Failing]]:
-    menu = select(lacking=lacking_spellings(checker.iree))
+    generator_options = select(lacking=lacking_spellings(checker.iree))
     for number in count(seed):
         rng = Random(number)
-        program, extents = draw_program(rng, menu)
+        program, extents = draw_program(rng, generator_options)
         if program.work(extents[0]) <= most_iterations:
             case = draw_case(rng, program, extents[:1])
             if (outcome := checker.confirm(case, ())).verdict is Verdict.PASS:

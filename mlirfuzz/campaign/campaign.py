@@ -13,7 +13,7 @@ from mlirfuzz.cases.configs import require_configs
 from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, dialect_mix
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.kernels import Kernel, model_files, read_kernels
-from mlirfuzz.cases.supply import open_menu, usual_count
+from mlirfuzz.cases.supply import open_generator_options, usual_count
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
@@ -64,23 +64,29 @@ class Campaign:
     def offered(self) -> Iterator[tuple[str, str, str]]:
         """Each target with every op, dtype and flag set that it may meet."""
         for plan in self.plans:
-            target, menu = plan.target.name, plan.menu
+            target, generator_options = plan.target.name, plan.generator_options
             yield from ((target, "flag set", x.name) for x in plan.flag_sets)
-            if not (menu.problems or menu.templates or plan.kernels):
-                yield from ((target, "op", op.name) for op in menu.ops)
-                yield from ((target, "dtype", dtype.value) for dtype in menu.dtypes)
+            if not (generator_options.problems or generator_options.templates or plan.kernels):
+                yield from ((target, "op", op.name) for op in generator_options.ops)
+                yield from ((target, "dtype", dtype.value) for dtype in generator_options.dtypes)
 
     def fingerprint(self) -> str:
         """Equal wherever and whenever the same cases are drawn."""
         plan = self.plans[0]
-        programs = map(plan.program, range(0 if plan.menu.templates else _FINGERPRINTED))
-        return hashlib.sha256(repr([plan.menu, *programs]).encode()).hexdigest()
+        programs = map(
+            plan.program, range(0 if plan.generator_options.templates else _FINGERPRINTED)
+        )
+        return hashlib.sha256(repr([plan.generator_options, *programs]).encode()).hexdigest()
 
     def sources(self) -> str:
         """A digest of the user's files: shapes, templates, the model and those that flags name."""
-        menu, shapes = self.plans[0].menu, self.settings.shapes
+        generator_options, shapes = self.plans[0].generator_options, self.settings.shapes
         _, flag_files = gather_flag_files(self.settings.flags)
-        contents = [Path(shapes).read_bytes() if shapes else b"", menu.templates, flag_files]
+        contents = [
+            Path(shapes).read_bytes() if shapes else b"",
+            generator_options.templates,
+            flag_files,
+        ]
         if model := self.settings.model:
             contents += (hashlib.sha256(x.read_bytes()).digest() for x in model_files(Path(model)))
         return hashlib.sha256(msgspec.msgpack.encode(contents)).hexdigest()
@@ -97,7 +103,9 @@ def prepare(settings: Settings) -> Campaign:
     targets = [find_target(name, settings.device) for name in dict.fromkeys(settings.targets)]
     iree, baseline = _tools(settings)
     shapes, templates = (Path(x) if x else None for x in (settings.shapes, settings.templates))
-    menu = open_menu(iree, settings.ops, settings.dtypes, shapes, templates)
+    generator_options = open_generator_options(
+        iree, settings.ops, settings.dtypes, shapes, templates
+    )
     kernels: tuple[Kernel, ...] = ()
     unused = read_shapes(shapes).skipped if shapes else ()
     if settings.model:
@@ -106,7 +114,7 @@ def prepare(settings: Settings) -> Campaign:
         setup = Setup(iree, targets[0], settings.timeout)
         kernels, unused = read_kernels(Path(settings.model), setup, setup.adopt(settings.flags))
     if not settings.cases and not settings.seconds:
-        cases = _CASES_PER_KERNEL * len(kernels) or usual_count(menu)
+        cases = _CASES_PER_KERNEL * len(kernels) or usual_count(generator_options)
         seconds = None if cases else _USUAL_SECONDS
         settings = msgspec.structs.replace(settings, cases=cases, seconds=seconds)
     if settings.cases and not shard.share(settings.cases):
@@ -115,7 +123,7 @@ def prepare(settings: Settings) -> Campaign:
     if settings.configs:
         if len(targets) > 1:
             raise UserError("--configs takes one target, since a config is drawn for a chip")
-        require_configs(Setup(iree, targets[0], settings.timeout), menu)
+        require_configs(Setup(iree, targets[0], settings.timeout), generator_options)
         # Most flag sets choose among pipelines, which a config has done already.
         wanted = wanted or (DEFAULT,)
     catalogs = [{*flag_sets(target.family, files), "all"} for target in targets]
@@ -130,7 +138,15 @@ def prepare(settings: Settings) -> Campaign:
         sets, left_out = choose_flag_sets(setup, names, files, settings.flags)
         where = f" on {target.name}" * (len(targets) > 1)
         skipped |= {name + where: reason for name, reason in left_out.items()}
-        draw = settings.seed, menu, sets, bool(names), settings.flags, settings.configs, kernels
+        draw = (
+            settings.seed,
+            generator_options,
+            sets,
+            bool(names),
+            settings.flags,
+            settings.configs,
+            kernels,
+        )
         plans.append(Plan(iree, target, settings.timeout, *draw, _dialects(settings)))
         if baseline:
             Setup(baseline, target, settings.timeout).require(settings.flags)

@@ -17,7 +17,7 @@ from mlirfuzz.cases.supply import cases_at_once, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.menu import Menu
+from mlirfuzz.generate.menu import GeneratorOptions
 from mlirfuzz.program.model import Program
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.targets.target import CannotRun, Target
@@ -45,7 +45,7 @@ class Plan:
     target: Target
     timeout: float
     seed: int
-    menu: Menu
+    generator_options: GeneratorOptions
     flag_sets: tuple[FlagSet, ...]
     exhaustive: bool
     flags: Flags = ()
@@ -58,15 +58,19 @@ class Plan:
 
     def case(self, index: int) -> ProgramCase:
         if self.kernels:
-            return kernel_case(self._rng(index), self.kernels, self.menu.dtypes, index)
+            return kernel_case(self._rng(index), self.kernels, self.generator_options.dtypes, index)
         if self.configs:
-            return configured_case(self.checker(), self.flags, self.menu, self.seed, index)
-        return supply_case(self._rng(index), self.menu, index, self.iree, self.dialects)
+            return configured_case(
+                self.checker(), self.flags, self.generator_options, self.seed, index
+            )
+        return supply_case(
+            self._rng(index), self.generator_options, index, self.iree, self.dialects
+        )
 
     @property
     def cases_at_once(self) -> int:
         """How many cases one worker may hold in memory together."""
-        return cases_at_once(self.menu, [kernel.elements for kernel in self.kernels])
+        return cases_at_once(self.generator_options, [kernel.elements for kernel in self.kernels])
 
     def flags_of(self, flag_set: FlagSet) -> Flags:
         return override(flag_set.flags, self.flags)
@@ -117,8 +121,12 @@ class Plan:
 
     def program(self, index: int) -> Program:
         if self.kernels:
-            return nearby_kernel(self._rng(index), self.kernels, self.menu.dtypes, index).program
-        return supply_program(self._rng(index), self.menu, index, self.iree, self.dialects)
+            return nearby_kernel(
+                self._rng(index), self.kernels, self.generator_options.dtypes, index
+            ).program
+        return supply_program(
+            self._rng(index), self.generator_options, index, self.iree, self.dialects
+        )
 
     def _rng(self, index: int) -> Random:
         return Random(f"{self.seed} case {index}")

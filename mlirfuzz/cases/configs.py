@@ -9,7 +9,7 @@ from random import Random
 
 from mlirfuzz.cases.case import ProgramCase, draw_case
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.menu import Menu
+from mlirfuzz.generate.menu import GeneratorOptions
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.composites.attention import Attention
 from mlirfuzz.program.edit import extent_names
@@ -38,26 +38,28 @@ _MOST_DRAWS, _MOST_COMPILES = 2000, 60
 # A matrix instruction is of no use to an op whose M, N or K is smaller than this.
 _LEAST_TILE = 16
 
-# The last request for programs and its answer. `lru_cache` would need a menu to be hashable.
+# The last request for programs and its answer. `lru_cache` would need the options to be hashable.
 _latest: list[tuple[object, tuple[list[Program], list[Extents]]]] = []
 
 
-def require_configs(setup: Setup, menu: Menu) -> None:
+def require_configs(setup: Setup, options: GeneratorOptions) -> None:
     """Raise unless configs can be drawn for this target."""
     if find_spec("z3") is None:
         raise UserError("--configs needs Z3: pip install 'mlirfuzz[configs]'")
     if setup.target.family != "rocm":
         raise UserError(f"--configs is for AMD GPUs, such as gfx1100, and not {setup.target.name}")
-    if menu.templates:
+    if options.templates:
         raise UserError("--configs and --templates cannot be used together")
     if setup.refusal(_EMIT_CONSTRAINTS[:1]):
         raise UserError(f"--configs needs {_EMIT_CONSTRAINTS[0]}, which this IREE does not have")
 
 
-def configured_case(setup: Setup, flags: Flags, menu: Menu, seed: int, index: int) -> ProgramCase:
+def configured_case(
+    setup: Setup, flags: Flags, options: GeneratorOptions, seed: int, index: int
+) -> ProgramCase:
     """Case number `index` of a sweep of configs."""
     number, turn = divmod(index, _CASES_PER_PROGRAM)
-    request = setup, flags, menu, seed, number
+    request = setup, flags, options, seed, number
     if not _latest or _latest[0][0] != request:
         _latest[:] = [(request, _draw_programs(*request))]
     programs, extents = _latest[0][1]
@@ -90,13 +92,13 @@ def config_guard(setup: Setup, flags: Flags, original: Program) -> Callable[[Pro
 
 
 def _draw_programs(
-    setup: Setup, flags: Flags, menu: Menu, seed: int, number: int
+    setup: Setup, flags: Flags, options: GeneratorOptions, seed: int, number: int
 ) -> tuple[list[Program], list[Extents]]:
     """One program under several configs. The generator draws until the tuner can take one."""
     rng, compiles = Random(f"{seed} configs {number}"), 0
     for draw in range(_MOST_DRAWS):
         # A user's shapes take turns.
-        program, extents = draw_program(rng, menu, number + draw)
+        program, extents = draw_program(rng, options, number + draw)
         if (index := _tunable_node(program)) is None:
             continue
         if (compiles := compiles + 1) > _MOST_COMPILES:

@@ -11,7 +11,7 @@ from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems
-from mlirfuzz.generate.menu import Menu, select
+from mlirfuzz.generate.menu import GeneratorOptions, select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.generate.user_templates import case_templates, expand, read_templates
 from mlirfuzz.program.model import Program
@@ -27,51 +27,64 @@ _CASES_PER_SHAPE = 6
 _MOST_DRAWS = 400
 
 
-def open_menu(
+def open_generator_options(
     iree: Iree,
     ops: Sequence[str] = (),
     dtypes: Sequence[str] = (),
     shapes: Path | None = None,
     templates: Path | None = None,
-) -> Menu:
-    """The menu that a sweep's options describe. Files that cannot be used are refused at once."""
+) -> GeneratorOptions:
+    """The generator options of a sweep. Files that cannot be used are refused at once."""
     if shapes and templates:
         raise UserError("--shapes and --templates cannot be used together")
-    menu = replace(
+    options = replace(
         select(ops, dtypes, lacking_spellings(iree)),
         problems=read_problems(shapes) if shapes else (),
         templates=read_templates(templates) if templates else (),
     )
-    for index in range(len(case_templates(menu.templates))):
-        supply_case(Random(0), menu, index, iree)
-    return menu
+    for index in range(len(case_templates(options.templates))):
+        supply_case(Random(0), options, index, iree)
+    return options
 
 
 def supply_case(
-    rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix = LINALG_ONLY
+    rng: Random,
+    options: GeneratorOptions,
+    index: int,
+    iree: Iree,
+    dialects: DialectMix = LINALG_ONLY,
 ) -> ProgramCase:
     """Case number `index`. The user's shapes or templates take turns."""
-    if names := case_templates(menu.templates):
-        return _from_template(rng, menu, names[index % len(names)], iree)
-    draft = _draft(rng, menu, index, iree, dialects)
-    large = menu.problems and menu.problems[index % len(menu.problems)].elements > _ELEMENTS_AT_ONCE
+    if names := case_templates(options.templates):
+        return _from_template(rng, options, names[index % len(names)], iree)
+    draft = _draft(rng, options, index, iree, dialects)
+    large = (
+        options.problems
+        and options.problems[index % len(options.problems)].elements > _ELEMENTS_AT_ONCE
+    )
     return draw_case(
         rng, draft.program, draft.extents[:1] if large else draft.extents, draft.dialect
     )
 
 
 def supply_program(
-    rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix = LINALG_ONLY
+    rng: Random,
+    options: GeneratorOptions,
+    index: int,
+    iree: Iree,
+    dialects: DialectMix = LINALG_ONLY,
 ) -> Program:
     """The program of `supply_case`, without the cost of its inputs where that can be spared."""
-    program = supply_case(rng, menu, index, iree).program if menu.templates else None
-    return program or _draft(rng, menu, index, iree, dialects).program
+    program = supply_case(rng, options, index, iree).program if options.templates else None
+    return program or _draft(rng, options, index, iree, dialects).program
 
 
-def _draft(rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix) -> Draft:
+def _draft(
+    rng: Random, options: GeneratorOptions, index: int, iree: Iree, dialects: DialectMix
+) -> Draft:
     """Draw until a dialect can spell the program. A user's shape gives way to its variants."""
     for attempt in range(_MOST_DRAWS):
-        drawn = Draft(*draw_program(rng, menu, index + attempt * len(menu.problems)))
+        drawn = Draft(*draw_program(rng, options, index + attempt * len(options.problems)))
         if draft := dialects.write(rng, drawn, iree):
             return draft
     raise UserError(
@@ -80,19 +93,19 @@ def _draft(rng: Random, menu: Menu, index: int, iree: Iree, dialects: DialectMix
     )
 
 
-def cases_at_once(menu: Menu, other_sizes: Sequence[int] = ()) -> int:
+def cases_at_once(options: GeneratorOptions, other_sizes: Sequence[int] = ()) -> int:
     """How many cases one worker may hold in memory together, given their largest tensors."""
-    largest = max([*(problem.elements for problem in menu.problems), *other_sizes], default=1)
+    largest = max([*(problem.elements for problem in options.problems), *other_sizes], default=1)
     return max(1, _ELEMENTS_AT_ONCE // largest)
 
 
-def usual_count(menu: Menu) -> int | None:
+def usual_count(options: GeneratorOptions) -> int | None:
     """The cases that cover the user's shapes and some neighbours of each, if there are shapes."""
-    return _CASES_PER_SHAPE * len(menu.problems) or None
+    return _CASES_PER_SHAPE * len(options.problems) or None
 
 
-def _from_template(rng: Random, menu: Menu, name: str, iree: Iree) -> ProgramCase:
-    text = expand(rng, menu, name)
+def _from_template(rng: Random, options: GeneratorOptions, name: str, iree: Iree) -> ProgramCase:
+    text = expand(rng, options, name)
     with scratch() as folder:
         (folder / "drawn.mlir").write_text(text, "utf-8")
         try:

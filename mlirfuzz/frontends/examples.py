@@ -9,13 +9,13 @@ from mlirfuzz.frontends.write import can_write, spelling
 from mlirfuzz.program import model
 from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.composites import (
-    sdpa,
     convolution,
     elementwise,
     indexing,
     norms,
     ordering,
     reductions,
+    sdpa,
     softmax,
 )
 from mlirfuzz.program.dtypes import DType

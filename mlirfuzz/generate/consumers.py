@@ -93,7 +93,7 @@ def convert(sketch: Sketch, value: int) -> int | None:
     type_ = sketch.type(value)
     weights = {
         x: 0.2 if x.is_float and x.bits == 8 else 2 if x.bits < type_.dtype.bits else 0.5
-        for x in sketch.menu.dtypes
+        for x in sketch.options.dtypes
         if x.is_float == type_.dtype.is_float and x.bits not in (4, type_.dtype.bits)
     }
     if not weights:
@@ -103,13 +103,13 @@ def convert(sketch: Sketch, value: int) -> int | None:
 
 
 def dequantize(sketch: Sketch, value: int) -> int | None:
-    possible = sketch.type(value).dtype is DType.I32 and DType.F32 in sketch.menu.dtypes
+    possible = sketch.type(value).dtype is DType.I32 and DType.F32 in sketch.options.dtypes
     return quantized.dequantize(sketch, value, DType.F32) if possible else None
 
 
 def requantize(sketch: Sketch, value: int) -> int | None:
     possible = sketch.type(value).dtype.bits == 32 and {DType.I8, DType.F32} <= {
-        *sketch.menu.dtypes
+        *sketch.options.dtypes
     }
     return quantized.quantize(sketch, value) if possible and sketch.is_exact(value) else None
 
@@ -145,10 +145,10 @@ def contract(sketch: Sketch, value: int) -> int | None:
     ):
         return None
     op = NAMED_OPS[{1: "vecmat", 2: "matmul"}.get(rank, "batch_matmul")]
-    if rank > 3 or not sketch.menu.has(op.name):
+    if rank > 3 or not sketch.options.has(op.name):
         rows = "uvabcijm"[: rank - 1]
         op = replace(op, name="generic", operands=f"{rows}k,kn->{rows}n")
-    if not sketch.menu.has(op.name) or len(op.terms[0]) != rank:
+    if not sketch.options.has(op.name) or len(op.terms[0]) != rank:
         return None
     dims: dict[str, Expr] = dict(zip(op.terms[0], type_.shape, strict=True)) | {"n": columns}
     weights, result = ([dims[letter] for letter in term] for term in op.terms[1:])

@@ -56,7 +56,7 @@ def _spelling(sketch: Sketch, problem: Problem) -> NamedOp:
 
     if not (rows := list(filter(suits, FORWARD_OPS))):
         return generic
-    rows = [op for op in rows if sketch.menu.has(op.name)] or rows
+    rows = [op for op in rows if sketch.options.has(op.name)] or rows
     if depthwise and dims["f"] == 1:
         rows = [op for op in rows if "f" not in op.loops] or rows
     op = sketch.rng.choice(rows)
@@ -74,10 +74,10 @@ def _types(sketch: Sketch, op: NamedOp, problem: Problem, *, exact: bool) -> Typ
         return left, right, accumulator_of(left if left.is_float else right)
     # Unusual types are far too slow at the sizes of real layers.
     if exact or problem.elements > 16 * MAX_ELEMENTS:
-        allowed = sketch.menu.operand_types(op)
+        allowed = sketch.options.operand_types(op)
         dtype = next((x for x in (DType.F32, DType.I8) if x in allowed), allowed[0])
         return dtype, dtype, accumulator_of(dtype)
-    return draw_types(sketch.rng, op, sketch.menu)
+    return draw_types(sketch.rng, op, sketch.options)
 
 
 def _neighbour(rng: Random, problem: Problem) -> Problem:

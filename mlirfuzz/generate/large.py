@@ -21,7 +21,7 @@ _MOST_ITERATIONS = 1 << 25
 
 
 def add_large_aligned(sketch: Sketch) -> Sequence[int]:
-    rng, selected = sketch.rng, sketch.menu.operand_types(NAMED_OPS["matmul"])
+    rng, selected = sketch.rng, sketch.options.operand_types(NAMED_OPS["matmul"])
     dtype = weighted(rng, {x: _TYPES.get(x, 0.1) for x in selected})
     dims: dict[str, Expr]
     match weighted(rng, {"matmul": 3, "conv": 1, "reduction": 1.5}):

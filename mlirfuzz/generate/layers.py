@@ -17,13 +17,13 @@ _ACTIVATIONS = ["relu", "gelu", "gelu_tanh", "silu", "tanh"]
 
 
 def draw_kind(sketch: Sketch) -> type[CompositeOp]:
-    return weighted(sketch.rng, {kind: kind.weight for kind in sketch.menu.layers})
+    return weighted(sketch.rng, {kind: kind.weight for kind in sketch.options.layers})
 
 
 def add_layer(sketch: Sketch, kind: type[CompositeOp]) -> Sequence[int]:
     """An op of this kind on a source of its own choosing. Returns its results."""
     while True:  # Sources that do not suit stay unused, and drop out of the program.
-        source = kind.draw_source(sketch, draw_source_type(sketch.rng, sketch.menu, kind))
+        source = kind.draw_source(sketch, draw_source_type(sketch.rng, sketch.options, kind))
         if results := apply_layer(kind, sketch, source):
             return results
 
@@ -40,7 +40,7 @@ def apply_layer(kind: type[CompositeOp], sketch: Sketch, value: int) -> Sequence
 def add_transformer_block(sketch: Sketch) -> int:
     """Self-attention, an MLP or both, each after a norm and with a residual."""
     rng = sketch.rng
-    dtype = draw_source_type(rng, sketch.menu, ScaledDotProductAttention)
+    dtype = draw_source_type(rng, sketch.options, ScaledDotProductAttention)
     heads, head_width = rng.randint(1, 4), rng.choice([4, 8, 16, 16])
     width = heads * head_width
     value = sketch.input([sketch.dim("batch", 2), sketch.dim("wide", 20), width], dtype)
@@ -70,7 +70,7 @@ def add_transformer_block(sketch: Sketch) -> int:
 
 def add_convolution_block(sketch: Sketch) -> int:
     """Two convolutions that keep the size, with norms, activations and a residual."""
-    rng, dtype = sketch.rng, draw_source_type(sketch.rng, sketch.menu, Convolution)
+    rng, dtype = sketch.rng, draw_source_type(sketch.rng, sketch.options, Convolution)
     channels = sketch.size("wide", 24)
     shape: list[Expr] = [
         sketch.dim("batch", 2),

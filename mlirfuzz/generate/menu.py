@@ -34,7 +34,7 @@ _RECIPE_TYPES = {
 
 
 @dataclass(frozen=True)
-class Menu:
+class GeneratorOptions:
     """With `problems` or `templates`, cases come from those alone.
 
     A template is the name and the text of a file.
@@ -58,8 +58,8 @@ class Menu:
 
 def select(
     ops: Sequence[str] = (), dtypes: Sequence[str] = (), lacking: Container[str] = ()
-) -> Menu:
-    """The menu of op globs and type names; none means all. Leaves out the `lacking` ops."""
+) -> GeneratorOptions:
+    """The options for op globs and type names; none means all. Leaves out the `lacking` ops."""
     known = [name for name in [*NAMED_OPS, *RECIPES, *COMPOSITES] if name not in lacking]
     globs = [glob.removeprefix("linalg.") for glob in ops] or ["*"]
     for glob in globs:
@@ -76,7 +76,7 @@ def select(
         )
 
     names = [name for name in known if any(fnmatchcase(name, glob) for glob in globs)]
-    typed = Menu((), (), types)
+    typed = GeneratorOptions((), (), types)
     rows = tuple(
         NAMED_OPS[x] for x in names if x in NAMED_OPS and typed.operand_types(NAMED_OPS[x])
     )
@@ -85,4 +85,4 @@ def select(
     layers = tuple(kind for kind in layers if kind.source_types.intersection(types))
     if not rows and not recipes and not layers:
         raise UserError(f"{', '.join(ops)} does not take {', '.join(types)}; change --dtypes")
-    return Menu(rows, recipes, types, layers)
+    return GeneratorOptions(rows, recipes, types, layers)

@@ -20,7 +20,7 @@ _CONSTANT_ELEMENTS = 2048
 
 def extend(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
     narrower = [
-        x for x in sketch.menu.dtypes if x.is_float == dtype.is_float and x.bits < dtype.bits
+        x for x in sketch.options.dtypes if x.is_float == dtype.is_float and x.bits < dtype.bits
     ]
     source = _stored(sketch, shape, narrower)
     unsigned = sketch.chance(0.3)
@@ -33,19 +33,19 @@ def extend(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
 
 def truncate(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
     wider = DType.F32 if dtype.is_float else DType.I32
-    if dtype.bits >= wider.bits or wider not in sketch.menu.dtypes:
+    if dtype.bits >= wider.bits or wider not in sketch.options.dtypes:
         return None
     return sketch.elementwise(shape, [sketch.operand(shape, wider)], lambda x: cast(x, dtype))
 
 
 def dequantize(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
-    choices = [x for x in sketch.menu.dtypes if x in (DType.I4, DType.I8) and dtype.is_float]
+    choices = [x for x in sketch.options.dtypes if x in (DType.I4, DType.I8) and dtype.is_float]
     source = _stored(sketch, shape, choices)
     return None if source is None else quantized.dequantize(sketch, source, dtype)
 
 
 def quantize(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
-    if dtype is not DType.I8 or DType.F32 not in sketch.menu.dtypes:
+    if dtype is not DType.I8 or DType.F32 not in sketch.options.dtypes:
         return None
     return quantized.quantize(sketch, sketch.input(shape, DType.F32))
 
@@ -70,7 +70,7 @@ def constant(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
 
 
 def global_weights(sketch: Sketch, shape: Shape, dtype: DType) -> int | None:
-    selected = sketch.menu.has(GlobalWeights.name)
+    selected = sketch.options.has(GlobalWeights.name)
     return GlobalWeights.draw_tensor(sketch, shape, dtype) if selected else None
 
 

@@ -17,7 +17,7 @@ from mlirfuzz.generate.layers import (
     apply_layer,
     draw_kind,
 )
-from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
+from mlirfuzz.generate.menu import OPERAND_TYPES, GeneratorOptions
 from mlirfuzz.generate.quantized import add_int8_pipeline
 from mlirfuzz.generate.sizes import MAX_ELEMENTS, weighted
 from mlirfuzz.generate.sketch import Consumer, Sketch, Step
@@ -51,15 +51,17 @@ _WRAPPED = 0.03
 _DEEPEST = 2
 
 
-def draw_program(rng: Random, menu: Menu, index: int = 0) -> tuple[Program, list[Extents]]:
+def draw_program(
+    rng: Random, options: GeneratorOptions, index: int = 0
+) -> tuple[Program, list[Extents]]:
     """A valid program, and for each of its runs the sizes of its dynamic extents.
 
     `index` counts the cases of a sweep, and says whose turn it is among the user's own shapes.
     """
-    sketch = Sketch(rng, menu, draw_nested_op)
-    if menu.problems:
-        turn, number = divmod(index, len(menu.problems))
-        return sketch.draft(add_problem(sketch, menu.problems[number], exact=turn == 0))
+    sketch = Sketch(rng, options, draw_nested_op)
+    if options.problems:
+        turn, number = divmod(index, len(options.problems))
+        return sketch.draft(add_problem(sketch, options.problems[number], exact=turn == 0))
     anchor = _draw_anchor(sketch)
     after = _switch_on(sketch, _LAYERS_AFTER_LAYER if anchor == "layer" else _LAYERS_AFTER_OTHERS)
     values = list(_add_anchor(sketch, anchor))
@@ -83,7 +85,7 @@ def draw_nested_op(sketch: Sketch, value: int) -> Sequence[int]:
     """Any one op for the body of a loop, a branch or a function."""
     if sketch.elements(sketch.shape(value)) > MAX_ELEMENTS:
         return ()
-    if sketch.menu.layers and sketch.depth < _DEEPEST and sketch.chance(0.4):
+    if sketch.options.layers and sketch.depth < _DEEPEST and sketch.chance(0.4):
         return apply_layer(draw_kind(sketch), sketch, value)
     # Requantizing needs a sample of the values, which a nested program does not know.
     weights = consumers.CONSUMERS | {consumers.requantize: 0}
@@ -102,7 +104,7 @@ def _switch_on(sketch: Sketch, layer_share: float) -> list[Step]:
     sketch.producers = [weighted(rng, producers.PRODUCERS) for _ in range(before)]
     return [
         partial(apply_layer, draw_kind(sketch))
-        if sketch.menu.layers and sketch.chance(layer_share)
+        if sketch.options.layers and sketch.chance(layer_share)
         else partial(_consume, weighted(rng, consumers.CONSUMERS))
         for _ in range(kinds - before)
     ]
@@ -114,34 +116,34 @@ def _consume(consumer: Consumer, sketch: Sketch, value: int) -> Sequence[int]:
 
 
 def _draw_anchor(sketch: Sketch) -> str:
-    menu = sketch.menu
-    weights = {recipe: _RECIPES[recipe] for recipe in menu.recipes}
-    if menu.ops:
+    options = sketch.options
+    weights = {recipe: _RECIPES[recipe] for recipe in options.recipes}
+    if options.ops:
         weights["named"] = _NAMED
-    if menu.layers:
+    if options.layers:
         weights["layer"] = _LAYERS
     return weighted(sketch.rng, weights)
 
 
 def _add_anchor(sketch: Sketch, anchor: str) -> Sequence[int]:
-    rng, menu = sketch.rng, sketch.menu
+    rng, options = sketch.rng, sketch.options
     match anchor:
         case "named":
-            op = draw_layout(rng, _draw_op(rng, menu.ops))
-            return [add_op(sketch, op, draw_geometry(sketch, op), draw_types(rng, op, menu))]
+            op = draw_layout(rng, _draw_op(rng, options.ops))
+            return [add_op(sketch, op, draw_geometry(sketch, op), draw_types(rng, op, options))]
         case "generic":
-            rows = [row for row in NAMED_OPS.values() if menu.operand_types(row)]
+            rows = [row for row in NAMED_OPS.values() if options.operand_types(row)]
             op = shuffled(rng, draw_layout(rng, _draw_op(rng, rows)))
-            types = draw_types(rng, op, menu)
+            types = draw_types(rng, op, options)
             return [add_op(sketch, op, draw_geometry(sketch, op), types, generic=True)]
         case "backward_weights":
             op = _draw_op(rng, FORWARD_OPS)
             geometry = draw_geometry(sketch, op)
-            return [add_backward_weights(sketch, op, geometry, draw_types(rng, op, menu))]
+            return [add_backward_weights(sketch, op, geometry, draw_types(rng, op, options))]
         case "backward_data":
             op = _draw_op(rng, FORWARD_OPS)
             geometry = draw_geometry(sketch, op, dynamic=0)
-            return [add_backward_data(sketch, op, geometry, draw_types(rng, op, menu))]
+            return [add_backward_data(sketch, op, geometry, draw_types(rng, op, options))]
         case "int8_pipeline":
             return [add_int8_pipeline(sketch)]
         case "large_aligned":

@@ -79,7 +79,7 @@ def add_int8_pipeline(sketch: Sketch) -> int:
 
 def int8_pipeline(sketch: Sketch, op: NamedOp, geometry: Geometry) -> int:
     left, right, _, _, result = map(geometry.shape, op.terms)
-    floats = F32 in sketch.menu.dtypes
+    floats = F32 in sketch.options.dtypes
     on_the_fly = floats and sketch.chance(0.3)
     source = quantize(sketch, sketch.input(left, F32)) if on_the_fly else sketch.operand(left, I8)
     operands = [source, sketch.operand(right, I8)]

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from mlirfuzz.generate import sizes
 from mlirfuzz.generate.data import Style, draw_inputs, is_approximate
-from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
+from mlirfuzz.generate.menu import OPERAND_TYPES, GeneratorOptions
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import Expr, loop, name_of, substitute, variable
 from mlirfuzz.program.composite import Drawing, SizeKind
@@ -51,10 +51,12 @@ class Sketch(Drawing):
     stand for values of the outer sketch.
     """
 
-    def __init__(self, rng: Random, menu: Menu, transforms: "Step | None" = None) -> None:
+    def __init__(
+        self, rng: Random, options: GeneratorOptions, transforms: "Step | None" = None
+    ) -> None:
         super().__init__()
         self.rng = rng
-        self.menu = menu
+        self.options = options
         self.extents: list[dict[str, int]] = [{} for _ in range(RUNS)]
         self.producers: list[Producer] = []
         self.steps = 0
@@ -80,7 +82,7 @@ class Sketch(Drawing):
         return shape
 
     def nested(self, *arguments: int) -> "Sketch":
-        body = Sketch(self.rng, self.menu, self.transforms)
+        body = Sketch(self.rng, self.options, self.transforms)
         body.extents, body.depth, body.given = self.extents, self.depth + 1, len(arguments)
         body.has_exact_inputs = all(map(self.is_exact, arguments))
         for argument in arguments:
@@ -112,7 +114,7 @@ class Sketch(Drawing):
         return self.has_exact_inputs and not is_approximate(prune(self.finish(value)))
 
     def allows(self, dtype: DType) -> bool:
-        return dtype in self.menu.dtypes
+        return dtype in self.options.dtypes
 
     def extent(self, each_run: Sequence[int]) -> Expr:
         """A new dynamic extent, given its size in each run."""
@@ -170,7 +172,9 @@ class Sketch(Drawing):
     def draft(self, *results: int) -> tuple[Program, list[Extents]]:
         """The program of these results, and its extents in each run."""
         # A slice or a broadcast may use an extent that no operand has. Unneeded ones drop out.
-        carriers = [Input(Type((variable(x),), self.menu.dtypes[0]), ()) for x in self.extents[0]]
+        carriers = [
+            Input(Type((variable(x),), self.options.dtypes[0]), ()) for x in self.extents[0]
+        ]
         drawn = Program((*self.nodes, *carriers), results)
         program, kept = normalize(drawn)
         types = [drawn.input_types[number] for number in kept]

@@ -3,7 +3,7 @@
 from random import Random
 from typing import TypeAlias
 
-from mlirfuzz.generate.menu import Menu
+from mlirfuzz.generate.menu import GeneratorOptions
 from mlirfuzz.generate.sizes import weighted
 from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.dtypes import DType
@@ -31,8 +31,8 @@ _ACCUMULATORS: dict[DType, dict[DType, float]] = {
 }
 
 
-def draw_types(rng: Random, op: NamedOp, menu: Menu) -> Types:
-    choices = {dtype: _OPERANDS[dtype] for dtype in menu.operand_types(op)}
+def draw_types(rng: Random, op: NamedOp, options: GeneratorOptions) -> Types:
+    choices = {dtype: _OPERANDS[dtype] for dtype in options.operand_types(op)}
     left = I8 if op.quantized and I8 in choices and rng.random() < 0.6 else weighted(rng, choices)
     if op.family is Family.POOLING and rng.random() < 0.7:
         return left, left, left
@@ -42,9 +42,9 @@ def draw_types(rng: Random, op: NamedOp, menu: Menu) -> Types:
     return left, right if _converts(right, accumulator) else left, accumulator
 
 
-def draw_source_type(rng: Random, menu: Menu, kind: type[CompositeOp]) -> DType:
+def draw_source_type(rng: Random, options: GeneratorOptions, kind: type[CompositeOp]) -> DType:
     """The element type of a layer's source. Layers meet floats more often than matmuls do."""
-    allowed = kind.source_types.intersection(menu.dtypes)
+    allowed = kind.source_types.intersection(options.dtypes)
     return weighted(rng, {x: weight for x, weight in _SOURCES.items() if x in allowed})
 
 

@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate import sizes
-from mlirfuzz.generate.menu import OPERAND_TYPES, Menu
+from mlirfuzz.generate.menu import OPERAND_TYPES, GeneratorOptions
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.terms import accumulator_of
 
@@ -33,11 +33,13 @@ def case_templates(templates: tuple[tuple[str, str], ...]) -> list[str]:
     return [name for name, _ in templates if not name.startswith("_")]
 
 
-def expand(rng: Random, menu: Menu, name: str) -> str:
+def expand(rng: Random, options: GeneratorOptions, name: str) -> str:
     """The IR that one template gives for this draw."""
     try:
         return (
-            _environment(menu.templates).get_template(name, globals=_functions(rng, menu)).render()
+            _environment(options.templates)
+            .get_template(name, globals=_functions(rng, options))
+            .render()
         )
     except jinja2.TemplateSyntaxError as error:
         raise UserError(f"{error.name}:{error.lineno}: {error.message}") from error
@@ -59,14 +61,14 @@ def _environment(templates: tuple[tuple[str, str], ...]) -> jinja2.Environment:
     return SandboxedEnvironment(loader=loader, undefined=jinja2.StrictUndefined, cache_size=0)
 
 
-def _functions(rng: Random, menu: Menu) -> dict[str, Any]:
+def _functions(rng: Random, options: GeneratorOptions) -> dict[str, Any]:
     def size(min: int = 1, max: int = 256, multiple_of: int = 1) -> int:
         allowed = range(-(-min // multiple_of) * multiple_of, max + 1, multiple_of)
         leaning = (sizes.deep(rng) for _ in range(_TRIES))
         return next((x for x in leaning if x in allowed), 0) or rng.choice(allowed)
 
     def dtype(*among: str) -> str:
-        wanted = [x for x in among or OPERAND_TYPES if x in menu.dtypes]
+        wanted = [x for x in among or OPERAND_TYPES if x in options.dtypes]
         return str(rng.choice(wanted or among))
 
     return {
@@ -75,7 +77,7 @@ def _functions(rng: Random, menu: Menu) -> dict[str, Any]:
         "dtype": dtype,
         "accumulator": lambda operand: str(accumulator_of(DType(operand))),
         "is_float": lambda name: DType(name).is_float,
-        "choice": lambda *options: rng.choice(options),
+        "choice": lambda *choices: rng.choice(choices),
         "randint": rng.randint,
         "chance": lambda probability: rng.random() < probability,
     }

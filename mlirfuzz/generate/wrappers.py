@@ -16,7 +16,7 @@ from mlirfuzz.program.terms import pointwise, term
 
 def wrapped(sketch: Sketch, results: Sequence[int]) -> Sequence[int]:
     """The results, as computed inside one of the forms that the user has selected, if any is."""
-    kinds = [kind for kind in (Call, Branch, Loop) if kind in sketch.menu.layers]
+    kinds = [kind for kind in (Call, Branch, Loop) if kind in sketch.options.layers]
     whole = sketch.finish(*results)
     if not kinds or any(type_.dtype not in OPERAND_TYPES for type_ in whole.result_types):
         return results

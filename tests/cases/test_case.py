@@ -3,15 +3,15 @@ from random import Random
 import numpy as np
 
 from mlirfuzz.cases.case import joined
-from mlirfuzz.cases.supply import open_menu, supply_case
+from mlirfuzz.cases.supply import open_generator_options, supply_case
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.program.edit import extent_names
 from mlirfuzz.program.shapes import extents_of, is_valid
 
 
 def test_joined_cases_keep_their_own_extents_and_results(iree):
-    menu = open_menu(iree)
-    cases = [supply_case(Random(seed), menu, seed, iree) for seed in range(40)]
+    generator_options = open_generator_options(iree)
+    cases = [supply_case(Random(seed), generator_options, seed, iree) for seed in range(40)]
     dynamic = [case for case in cases if extent_names(case.program)]
     assert len(dynamic) > 1
     whole = joined([cases[0], *dynamic])

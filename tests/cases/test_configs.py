@@ -8,7 +8,7 @@ from mlirfuzz.amdgpu import why_not_emulated
 from mlirfuzz.cases.case import GeneratedCase
 from mlirfuzz.cases.configs import config_guard, configured_case
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.cases.supply import open_menu
+from mlirfuzz.cases.supply import open_generator_options
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.read import read
 from mlirfuzz.program.render import render
@@ -27,9 +27,14 @@ def gfx1100(iree):
 def cases(gfx1100, tmp_path_factory):
     shapes = tmp_path_factory.mktemp("configs") / "shapes.txt"
     shapes.write_text("64x96:96x32\n")
-    menu = open_menu(gfx1100.iree, dtypes=["f16", "f32"], shapes=shapes)
-    menu = replace(menu, problems=(replace(menu.problems[0], dtypes=(menu.dtypes[0],) * 2),))
-    return [configured_case(gfx1100, (), menu, 0, index) for index in range(4)]
+    generator_options = open_generator_options(gfx1100.iree, dtypes=["f16", "f32"], shapes=shapes)
+    generator_options = replace(
+        generator_options,
+        problems=(
+            replace(generator_options.problems[0], dtypes=(generator_options.dtypes[0],) * 2),
+        ),
+    )
+    return [configured_case(gfx1100, (), generator_options, 0, index) for index in range(4)]
 
 
 def test_one_program_gets_several_configs_that_give_the_right_result(gfx1100, cases):

@@ -124,8 +124,8 @@ def test_ir_that_does_not_parse_is_unsupported(checker):
 
 
 def test_sharing_modules_and_phases_changes_no_verdict(iree):
-    menu = select(["conv_2d_nhwc_fhwc*", "quantized_matmul"], ["i8", "f16"])
-    drawn = [draw_case(Random(n), *draw_program(Random(n), menu)) for n in range(12)]
+    generator_options = select(["conv_2d_nhwc_fhwc*", "quantized_matmul"], ["i8", "f16"])
+    drawn = [draw_case(Random(n), *draw_program(Random(n), generator_options)) for n in range(12)]
     with Checker(iree, find_target("llvm-cpu")) as checker:
         alone = [checker.confirm(x, ()).verdict for x in drawn]
         cache = CompileCache([checker.all_flags(()), checker.all_flags(("--disable-lsr",))])

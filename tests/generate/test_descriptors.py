@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from mlirfuzz.cases.supply import cases_at_once, open_menu, supply_case, supply_program
+from mlirfuzz.cases.supply import cases_at_once, open_generator_options, supply_case, supply_program
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems, read_shapes
 from mlirfuzz.generate.problems import Direction, Window
@@ -106,10 +106,10 @@ def test_every_combination_of_listed_values_is_a_shape(file):
 
 
 def test_a_negative_pad_skips_the_first_rows(file, iree):
-    menu = open_menu(iree, shapes=file("--dir=FWD_D mb1ic1oc1iw9ow3kw1"))
-    assert menu.problems[0].windows["W"] == Window(low=-3, high=0)
+    options = open_generator_options(iree, shapes=file("--dir=FWD_D mb1ic1oc1iw9ow3kw1"))
+    assert options.problems[0].windows["W"] == Window(low=-3, high=0)
     inputs = np.arange(9, dtype="f4"), np.ones(1, "f4")
-    programs = [supply_program(Random(seed), menu, seed // 30, iree) for seed in range(60)]
+    programs = [supply_program(Random(seed), options, seed // 30, iree) for seed in range(60)]
     assert all(is_valid(program, {}) for program in programs)
     results = [
         evaluate(p, [x.reshape(t.shape) for x, t in zip(inputs, p.input_types, strict=True)])
@@ -120,10 +120,10 @@ def test_a_negative_pad_skips_the_first_rows(file, iree):
 
 
 def test_each_shape_comes_first_as_given_and_then_with_neighbours(file, iree):
-    menu = open_menu(
+    options = open_generator_options(
         iree, shapes=file(f"85x324:324x243\n2x1x5x7:1x3x7x4\n{DEPTHWISE}\n{MIOPEN}\nic2oc3id4kd2")
     )
-    programs = [supply_program(Random(n), menu, n, iree) for n in range(200)]
+    programs = [supply_program(Random(n), options, n, iree) for n in range(200)]
     assert all(is_valid(program, {}) for program in programs)
     assert [x.shape for x in programs[0].input_types[:2]] == [(85, 324), (324, 243)]
     assert programs[1].result_types[0].shape == (2, 3, 5, 4)
@@ -142,8 +142,8 @@ def test_the_three_directions_of_a_conv_are_adjoint(file, iree):
         line = (
             f"conv -n 2 -c 3 -H 8 -W 8 -k 4 -y 3 -x 3 -u 2 -v 2 -p 1 -q 1 -l 2 -j 2 -F {direction}"
         )
-        menu = open_menu(iree, shapes=file(line))
-        drawn = (supply_program(Random(seed), menu, 0, iree) for seed in range(100))
+        options = open_generator_options(iree, shapes=file(line))
+        drawn = (supply_program(Random(seed), options, 0, iree) for seed in range(100))
         zero = [np.zeros_like(array) for array in inputs]
         program = next(
             p for p in drawn if len(p.inputs) == 2 and not evaluate(p, zero)[0].value.any()
@@ -153,8 +153,11 @@ def test_the_three_directions_of_a_conv_are_adjoint(file, iree):
 
 
 def test_a_large_shape_is_held_alone_with_one_input_set(file, iree):
-    menu = open_menu(iree, shapes=file("1x2100:2100x2100"))
-    assert (cases_at_once(menu), len(supply_case(Random(0), menu, 0, iree).input_sets)) == (1, 1)
+    options = open_generator_options(iree, shapes=file("1x2100:2100x2100"))
+    assert (cases_at_once(options), len(supply_case(Random(0), options, 0, iree).input_sets)) == (
+        1,
+        1,
+    )
 
 
 def test_benchdnn_values_are_read_in_either_case(file):
@@ -168,5 +171,5 @@ def test_a_type_that_we_lack_leaves_the_choice_open(file, types):
 
 
 def test_a_depthwise_shape_suits_an_op_with_a_multiplier(file, iree):
-    menu = open_menu(iree, ["depthwise_conv_2d_nhwc_hwcm"], shapes=file(DEPTHWISE))
-    assert "depthwise_conv_2d_nhwc_hwcm" in supply_program(Random(0), menu, 0, iree).op_names
+    options = open_generator_options(iree, ["depthwise_conv_2d_nhwc_hwcm"], shapes=file(DEPTHWISE))
+    assert "depthwise_conv_2d_nhwc_hwcm" in supply_program(Random(0), options, 0, iree).op_names

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.cases.supply import open_menu, supply_case, supply_program
+from mlirfuzz.cases.supply import open_generator_options, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.render import render
 from mlirfuzz.targets.registry import find_target
@@ -89,13 +89,13 @@ FAULTS = {
 
 @pytest.fixture(scope="module")
 def mix(iree):
-    menu = open_menu(iree)
-    return menu, [render(supply_program(Random(n), menu, n, iree)) for n in range(1500)]
+    options = open_generator_options(iree)
+    return options, [render(supply_program(Random(n), options, n, iree)) for n in range(1500)]
 
 
 @pytest.mark.parametrize("family", FAULTS)
 def test_the_default_mix_catches_a_planted_bug(family, mix, planted, iree, checker):
-    (menu, texts), (pattern, faulty) = mix, FAULTS[family]
+    (options, texts), (pattern, faulty) = mix, FAULTS[family]
     touched = [n for n, text in enumerate(texts) if re.search(pattern, text)]
     build = planted(f"source = re.sub({pattern!r}, {faulty!r}, source)")
 
@@ -106,7 +106,7 @@ def test_the_default_mix_catches_a_planted_bug(family, mix, planted, iree, check
 
     shortest = sorted(touched, key=lambda n: len(texts[n]))[:6]
     with Checker(find_iree(str(build)), find_target("llvm-cpu")) as buggy:
-        assert any(is_caught(supply_case(Random(n), menu, n, iree)) for n in shortest)
+        assert any(is_caught(supply_case(Random(n), options, n, iree)) for n in shortest)
 
 
 def test_a_race_among_threads_is_caught_in_a_batch_and_reported_as_flaky(

@@ -68,9 +68,9 @@ def test_a_seed_fixes_the_program():
 
 
 def test_ops_and_dtypes_select():
-    menu = select(["conv_2d_ngchw_gfchw*"], ["i8"])
+    options = select(["conv_2d_ngchw_gfchw*"], ["i8"])
     for seed in range(50):
-        program, _ = draw_program(Random(seed), menu)
+        program, _ = draw_program(Random(seed), options)
         names = {name for name in program.op_names if name in NAMED_OPS}
         assert names and names <= {"conv_2d_ngchw_gfchw", "conv_2d_ngchw_gfchw_q"}
         assert {node.type.dtype for node in program.nodes} <= {"i8", "i32"}

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.cases.supply import open_menu, supply_case
+from mlirfuzz.cases.supply import open_generator_options, supply_case
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.user_templates import read_templates
 
@@ -15,8 +15,8 @@ EXAMPLE = re.search(r"```jinja\n(.*?)```", DOCS, re.S)[1]
 
 def test_the_example_in_the_docs_gives_varied_cases_that_pass(tmp_path, checker):
     (tmp_path / "my gram.mlir.j2").write_bytes(EXAMPLE.replace("\n", "\r\n").encode())
-    menu = open_menu(checker.iree, dtypes=["f16", "i8"], templates=tmp_path)
-    cases = [supply_case(Random(n), menu, n, checker.iree) for n in range(12)]
+    options = open_generator_options(checker.iree, dtypes=["f16", "i8"], templates=tmp_path)
+    cases = [supply_case(Random(n), options, n, checker.iree) for n in range(12)]
     types = [case.program.input_types[0] for case in cases]
     assert {x.dtype for x in types} == {"f16", "i8"}
     assert len({x.shape for x in types}) > 8 and all(x.shape[1] % 4 == 0 for x in types)
@@ -37,7 +37,7 @@ def test_the_example_in_the_docs_gives_varied_cases_that_pass(tmp_path, checker)
 def test_a_bad_template_is_refused_before_the_sweep_starts(tmp_path, iree, text, cause):
     (tmp_path / "bad.j2").write_text(text)
     with pytest.raises(UserError, match=cause):
-        open_menu(iree, templates=tmp_path)
+        open_generator_options(iree, templates=tmp_path)
 
 
 def test_a_suffix_in_capitals_is_a_template_too(tmp_path):

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from mlirfuzz.cases.supply import open_menu
+from mlirfuzz.cases.supply import open_generator_options
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.edit import side_by_side
@@ -30,8 +30,8 @@ def test_traits_do_not_depend_on_how_an_op_is_spelled(program, expected):
 
 
 def test_every_named_op_is_of_the_kind_that_its_name_says(iree):
-    for op in open_menu(iree).ops:
-        program, _ = draw_program(Random(0), open_menu(iree, [op.name]))
+    for op in open_generator_options(iree).ops:
+        program, _ = draw_program(Random(0), open_generator_options(iree, [op.name]))
         kind = "contraction" if op.family is Family.MATMUL else op.family
         assert kind in traits(program), op.name
 
