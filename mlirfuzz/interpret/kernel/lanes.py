@@ -8,6 +8,7 @@ checks for races.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, TypeAlias, TypeVar
@@ -106,6 +107,12 @@ class Launch:
     def report(self, op: Op, violation: Violation, detail: str, *, corrupts: bool = False) -> None:
         hazard = Hazard(violation, detail, op.name, op.line, corrupts)
         self.hazards.setdefault((op.name, violation, corrupts), hazard)
+
+    @contextmanager
+    def ignoring_races(self) -> Iterator[None]:
+        was_parallel, self.is_parallel = self.is_parallel, False
+        yield
+        self.is_parallel = was_parallel
 
     def forget_accesses(self) -> None:
         for buffer in (*self.local_buffers, *(span.buffer for span in self.bindings)):

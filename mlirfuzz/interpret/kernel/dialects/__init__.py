@@ -1,10 +1,13 @@
 """The rule of each op in a kernel, on all its lanes at once."""
 
 from mlirfuzz.interpret.kernel.dialects import (
+    amdgpu,
     control,
+    dot_products,
     forall,
     gpu,
     hal,
+    inner_tiled,
     matrix,
     memref,
     reductions,
@@ -20,10 +23,13 @@ from mlirfuzz.interpret.kernel.dialects import (
 from mlirfuzz.interpret.kernel.lanes import Rule
 
 RULES: dict[str, Rule] = {
+    **amdgpu.RULES,
     **control.RULES,
+    **dot_products.RULES,
     **forall.RULES,
     **gpu.RULES,
     **hal.RULES,
+    **inner_tiled.RULES,
     **matrix.RULES,
     **memref.RULES,
     **reductions.RULES,

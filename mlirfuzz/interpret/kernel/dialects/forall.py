@@ -8,7 +8,7 @@ from math import prod
 
 import numpy as np
 
-from mlirfuzz.interpret.errors import CannotInterpret, Violation
+from mlirfuzz.interpret.errors import CannotInterpret, UnknownOp, Violation
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.kernel.access import EVERYWHERE, tensor_places
 from mlirfuzz.interpret.kernel.dialects.slices import slice_indices
@@ -93,6 +93,8 @@ def _forall(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
         shared = (Rows(output, rows) for output in outputs)
         inner.values.update(zip(block.arguments[len(counts) :], shared, strict=True))
         for insertion in block.ops[-1].children():
+            if insertion.name not in RULES:
+                raise UnknownOp(f"it ends with a {insertion.name}")
             inner.step(insertion)
     return [marked(output.value, output.unset) for output in outputs]
 

@@ -1,18 +1,14 @@
 """Threads, barriers, and the ops with which the lanes of a subgroup exchange values."""
 
-from dataclasses import replace
 from math import prod
 
 import numpy as np
 
-from mlirfuzz.amdgpu.isa import dpp
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.dialects.hal import axis_of, coordinate, workgroup_size
-from mlirfuzz.interpret.kernel.dialects.memref import extent_in_elements
 from mlirfuzz.interpret.kernel.dialects.reductions import reduced
-from mlirfuzz.interpret.kernel.lanes import Id, Lanes, Rule, identity, ignore, reads_in_place
+from mlirfuzz.interpret.kernel.lanes import Id, Lanes, Rule
 from mlirfuzz.interpret.kernel.values import (
-    Memref,
     Rows,
     for_each_lane,
     marked,
@@ -20,7 +16,6 @@ from mlirfuzz.interpret.kernel.values import (
     same,
     shape_of,
     spread,
-    uniform,
 )
 from mlirfuzz.interpret.types import Kind
 from mlirfuzz.interpret.values import Value
@@ -127,61 +122,10 @@ def _shuffle(
     return [found, exactly(valid.astype(np.int64))]
 
 
-def _subgroup_broadcast(lanes: Lanes, op: Op, value: Bounded, *lane: Bounded) -> Bounded:
+def subgroup_broadcast(lanes: Lanes, op: Op, value: Bounded, *lane: Bounded) -> Bounded:
     subgroups = Subgroups(lanes)
     first_active = (subgroups.members != ABSENT).argmax(axis=1)[subgroups.subgroup]
     return subgroups.from_lanes(value, 0 * first_active + lane[0].value if lane else first_active)
-
-
-def _dpp(lanes: Lanes, op: Op, old: Bounded, value: Bounded) -> Bounded:
-    """A lane that is masked off keeps `old`. So does one with no source, unless it reads 0."""
-    subgroups, kind = Subgroups(lanes), op.keyword("kind")
-    lane, argument = subgroups.lane, op.attr("permArgument", 0)
-    if kind.startswith("row_bcast_"):
-        kind, argument = "row_bcast", int(kind.rpartition("_")[2])
-    source = dpp.PATTERNS[kind](lane, np.array(argument))
-    has_source = (source != dpp.NOWHERE) & (source < lanes.launch.subgroup_size)
-    has_source &= subgroups.members[subgroups.subgroup, source * has_source] != ABSENT
-    zero = exactly(np.zeros_like(old.value[:1]))
-    rank, missing = len(shape_of(value)), zero if op.attr("bound_ctrl", False) else old
-    found = where(
-        spread(has_source, rank), subgroups.from_lanes(value, source * has_source), missing
-    )
-    rows, banks = op.attr("row_mask", 0xF) >> lane // 16, op.attr("bank_mask", 0xF) >> lane // 4 % 4
-    return where(spread(rows & banks & 1 == 1, rank), found, old)
-
-
-def _permute_across_rows(
-    lanes: Lanes, op: Op, _old: Bounded, value: Bounded, *halves: Bounded
-) -> Bounded:
-    """`permlanex16`. Two words have four bits for each lane, which pick a lane of the other row."""
-    subgroups = Subgroups(lanes)
-    lane = subgroups.lane
-    picks = np.where(lane & 8, halves[1].value, halves[0].value) >> lane % 8 * 4 & 15
-    return subgroups.from_lanes(value, (lane & ~15) ^ 16 | picks)
-
-
-def _swizzle(lanes: Lanes, op: Op, value: Bounded) -> Bounded:
-    subgroups = Subgroups(lanes)
-    picks = (subgroups.lane & op.attr("and_mask") | op.attr("or_mask")) ^ op.attr("xor_mask")
-    return subgroups.from_lanes(value, subgroups.lane & 32 | picks)
-
-
-def _swap_rows(lanes: Lanes, op: Op, value: Bounded) -> Bounded:
-    subgroups = Subgroups(lanes)
-    return subgroups.from_lanes(value, subgroups.lane ^ op.attr("row_length"))
-
-
-def _fat_raw_buffer_cast(lanes: Lanes, op: Op, *operands: Value) -> Memref:
-    (source,), valid_bytes, _ = op.segments(operands)
-    memref: Memref = source
-    if op.attr("resetOffset", False):
-        base = memref.base + memref.offset * memref.element_bits
-        memref = replace(memref, base=base, offset=np.zeros(1, np.int64))
-    if not op.attr("boundsCheck", True):
-        return memref
-    whole_bytes = -(-extent_in_elements(memref) * memref.element_bits // 8)
-    return replace(memref, guard=8 * (uniform(valid_bytes[0]) if valid_bytes else whole_bytes))
 
 
 RULES: dict[str, Rule] = {
@@ -196,16 +140,5 @@ RULES: dict[str, Rule] = {
     "iree_gpu.barrier_region": _barrier_region,
     "gpu.subgroup_reduce": _subgroup_reduce,
     "gpu.shuffle": _shuffle,
-    "gpu.subgroup_broadcast": _subgroup_broadcast,
-    "rocdl.readlane": _subgroup_broadcast,
-    "rocdl.readfirstlane": _subgroup_broadcast,
-    "rocdl.permlanex16": _permute_across_rows,
-    "amdgpu.dpp": _dpp,
-    "amdgpu.swizzle_bitmode": _swizzle,
-    "amdgpu.permlane_swap": _swap_rows,
-    "amdgpu.fat_raw_buffer_cast": _fat_raw_buffer_cast,
-    "iree_gpu.buffer_resource_cast": reads_in_place(identity),
-    # These only steer the scheduler.
-    **dict.fromkeys(("amdgpu.sched_barrier", "rocdl.sched.barrier", "rocdl.s.setprio"), ignore),
-    "rocdl.sched.group.barrier": ignore,
+    "gpu.subgroup_broadcast": subgroup_broadcast,
 }

@@ -135,12 +135,10 @@ def _atomic(lanes: Lanes, op: Op, memref: Memref, *indices: Bounded) -> Bounded:
         turns = np.empty(lanes.count, np.int64)
         turns[order] = np.arange(lanes.count) - np.searchsorted(places[order], places[order])
         raise Diverged(turns)
-    launch = lanes.launch
-    was_parallel, launch.is_parallel = launch.is_parallel, False
-    # Narrow elements are stored by replacing some bits of a word that may still be unwritten.
-    old = exactly(load_at(lanes, op, memref, places).value)
-    store_at(lanes, op, memref, places, *lanes.run(op.regions[0], [old]))
-    launch.is_parallel = was_parallel
+    with lanes.launch.ignoring_races():
+        # Narrow elements are stored by replacing some bits of a word that may still be unwritten.
+        old = exactly(load_at(lanes, op, memref, places).value)
+        store_at(lanes, op, memref, places, *lanes.run(op.regions[0], [old]))
     return old
 
 

@@ -21,13 +21,14 @@ from mlirfuzz.interpret.kernel.values import (
     grid,
     marked,
     merge,
+    same,
     shape_of,
     undefined_in,
 )
 from mlirfuzz.interpret.machine import Frame
 from mlirfuzz.interpret.structured import loop_sizes, region_body, run_loops
 from mlirfuzz.interpret.values import Value, lift, lower
-from mlirfuzz.oracle.bounded import Bounded, exactly
+from mlirfuzz.oracle.bounded import Bounded, exactly, is_undefined
 from mlirfuzz.program.affine import variables
 
 # Beyond this many steps, the oracle's kernels are faster than stepping through a reduction.
@@ -105,7 +106,12 @@ def _with_oracle(lanes: Lanes, op: Op, operands: Sequence[Value]) -> list[Value]
         region_body(frame, op.regions[0]),
         [for_each_lane(tensor, count) for tensor in tensors],
     )
-    return _given_back(lanes, op, operands, _definite(results, tensors))
+    pairs = zip(operands[nest.input_count :], _definite(results, tensors), strict=True)
+    if op.results:
+        return [result for _, result in pairs]
+    for target, result in pairs:
+        store_whole(lanes, op, target, result)
+    return []
 
 
 def _in_lane(value: Bounded, lane: int) -> Value:
@@ -116,18 +122,6 @@ def _definite(results: Sequence[Bounded], sources: Sequence[Bounded]) -> list[Bo
     """Rounding also leaves bounds open, but a device still gives one number."""
     some_unset = any(mask is not None and mask.any() for mask in map(undefined_in, sources))
     return [marked(x.value, undefined_in(x) if some_unset else None) for x in results]
-
-
-def _given_back(
-    lanes: Lanes, op: Op, operands: Sequence[Value], results: list[Value]
-) -> list[Value]:
-    """An op with no results writes them to its last memrefs."""
-    if op.results:
-        return results
-    targets = [operand for operand in operands if type(operand) is Memref]
-    for target, result in zip(targets[-len(results) :], results, strict=True):
-        store_whole(lanes, op, target, result)
-    return []
 
 
 @once_per_op
@@ -163,7 +157,9 @@ def lane_by_lane(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
     for value in values:
         if type(value) is Ragged:
             raise Diverged(value.part)
-    tensors = [load_whole(lanes, op, value) for value in values]
+    # The op may touch only a part of each memref, such as the rows that a scatter updates.
+    with lanes.launch.ignoring_races():
+        tensors = [load_whole(lanes, op, value) for value in values]
     if not all(type(tensor) is Bounded for tensor in tensors):
         raise UnknownOp
     count = max((len(tensor.value) for tensor in tensors), default=1)
@@ -176,7 +172,15 @@ def lane_by_lane(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
         results = found if type(found) is list else [found]
         parts.append((np.array([lane]), [lift(x).map(lambda a: a[None]) for x in results]))
     results = [merge(count, [(rows, x[n]) for rows, x in parts]) for n in range(len(parts[0][1]))]
-    return _given_back(lanes, op, operands, _definite(results, tensors))
+    if op.results:
+        return _definite(results, tensors)
+    memrefs = [pair for pair in zip(operands, tensors, strict=False) if type(pair[0]) is Memref]
+    for (target, old), new in zip(
+        memrefs[-len(results) :], _definite(results, tensors), strict=True
+    ):
+        changed = ~same(old.value, new.value) | (is_undefined(old) != is_undefined(new))
+        store(lanes, op, target, grid(target.shape), new, changed)
+    return []
 
 
 RULES: dict[str, Rule] = {

@@ -26,6 +26,8 @@ from mlirfuzz.interpret.values import Shape, Value
 from mlirfuzz.oracle.bounded import Bounded, exactly, where
 from mlirfuzz.program.dtypes import Array
 
+_DIALECTS_OF_PACK = ("linalg", "tensor", "iree_linalg_ext")
+
 
 class Elements:
     """A lane for each element of a shape in each of some lanes, to run a scalar region in."""
@@ -100,6 +102,39 @@ def _generate(lanes: Lanes, op: Op, *dims: Bounded) -> Bounded:
     return _generated(lanes, op, sizes(op.type.shape, dims))
 
 
+def _unpacked_indices(op: Op, packed: Shape) -> list[Array]:
+    """For each element of a packed value, its index on each axis of the plain value."""
+    tiled, steps = op.attr("inner_dims_pos"), grid(packed)
+    rank = len(packed) - len(tiled)
+    order = op.attr("outer_dims_perm", ()) or range(rank)
+    indices = [steps[order.index(axis)] for axis in range(rank)]
+    for axis, size, step in zip(tiled, packed[rank:], steps[rank:], strict=True):
+        indices[axis] = indices[axis] * size + step
+    return indices
+
+
+@reads_in_place
+def _pack(lanes: Lanes, op: Op, source: Value, target: Value, *rest: Bounded) -> Value:
+    """Among the other operands, the padding is the one that is not an index."""
+    shape, dtype = shape_of(target), op.operand_types[1].dtype
+    given = (
+        x for x, type_ in zip(rest, op.operand_types[2:], strict=True) if type_.text != "index"
+    )
+    padding = broadcast(next(given, undefined((), dtype)), shape)
+    indices = _unpacked_indices(op, shape)
+    inside = within(indices, shape_of(source))
+    packed = where(inside, load(lanes, op, source, indices, shape, inside), padding)
+    return store(lanes, op, target, grid(shape), packed)
+
+
+def _unpack(lanes: Lanes, op: Op, source: Value, target: Value, *tiles: Bounded) -> Value:
+    shape = shape_of(source)
+    indices = _unpacked_indices(op, shape)
+    inside = within(indices, shape_of(target))
+    elements = load(lanes, op, source, grid(shape), shape, inside)
+    return store(lanes, op, target, indices, elements, inside)
+
+
 def _map_store(lanes: Lanes, op: Op, source: Value, target: Value) -> Value:
     if not prod(shape_of(source)):
         return target
@@ -128,6 +163,8 @@ RULES: dict[str, Rule] = {
     "tensor.expand_shape": _expand_shape,
     "tensor.collapse_shape": _collapse_shape,
     "tensor.pad": _pad,
+    **{f"{dialect}.pack": _pack for dialect in _DIALECTS_OF_PACK},
+    **{f"{dialect}.unpack": _unpack for dialect in _DIALECTS_OF_PACK},
     "tensor.generate": _generate,
     "iree_linalg_ext.map_store": _map_store,
     "iree_linalg_ext.map_scatter": _map_store,

@@ -70,7 +70,7 @@ def _transfer_write(lanes: Lanes, op: Op, *operands: Value) -> Value:
     return store(lanes, op, target, indices, vector, active)
 
 
-def _contiguous(
+def contiguous(
     memref: Memref, starts: Sequence[Bounded], shape: Shape
 ) -> tuple[Memref, list[Array]]:
     """The indices of a block whose rows are contiguous in memory, whatever the memref's strides."""
@@ -89,22 +89,22 @@ def _with_unit_axis(memref: Memref) -> Memref:
 
 def _load(lanes: Lanes, op: Op, memref: Memref, *starts: Bounded) -> Bounded:
     shape = lanes.vector_shape(op.type)
-    return load(lanes, op, *_contiguous(memref, starts, shape), shape)
+    return load(lanes, op, *contiguous(memref, starts, shape), shape)
 
 
 def _store(lanes: Lanes, op: Op, vector: Bounded, memref: Memref, *starts: Bounded) -> None:
-    store(lanes, op, *_contiguous(memref, starts, shape_of(vector)), vector)
+    store(lanes, op, *contiguous(memref, starts, shape_of(vector)), vector)
 
 
 def _masked_load(lanes: Lanes, op: Op, memref: Memref, *operands: Bounded) -> Bounded:
     *starts, mask, otherwise = operands
-    source, indices = _contiguous(memref, starts, shape_of(mask))
+    source, indices = contiguous(memref, starts, shape_of(mask))
     return _read_or(lanes, op, source, indices, mask.value != 0, otherwise)
 
 
 def _masked_store(lanes: Lanes, op: Op, memref: Memref, *operands: Bounded) -> None:
     *starts, mask, vector = operands
-    store(lanes, op, *_contiguous(memref, starts, shape_of(vector)), vector, mask.value != 0)
+    store(lanes, op, *contiguous(memref, starts, shape_of(vector)), vector, mask.value != 0)
 
 
 def _scattered(
