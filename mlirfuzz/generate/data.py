@@ -8,8 +8,8 @@ from random import Random
 
 import numpy as np
 
-from mlirfuzz.oracle.evaluate import Expected, evaluate
-from mlirfuzz.oracle.expected import is_conclusive, judged_share
+from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.oracle.expected import Expected, is_conclusive, judged_share
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import substitute
 from mlirfuzz.program.composite import Between, Indices, Role

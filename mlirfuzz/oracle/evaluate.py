@@ -10,7 +10,7 @@ import numpy as np
 from mlirfuzz.oracle import accumulate, bounded, movement, sorting
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.exactness import EXACT, Exactness
-from mlirfuzz.oracle.expected import Expected as Expected
+from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.oracle.judge import judge
 from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.oracle.structured import NoReference, evaluate_structured

@@ -14,7 +14,8 @@ from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.oracle import structured
 from mlirfuzz.oracle.bounded import exactly
 from mlirfuzz.oracle.compare import compare, wrong_elements
-from mlirfuzz.oracle.evaluate import Expected, evaluate
+from mlirfuzz.oracle.evaluate import evaluate
+from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.oracle.numerics import Numerics
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.oracle.sums import Summation

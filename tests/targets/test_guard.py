@@ -12,7 +12,7 @@ from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check import batch
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.errors import InternalError
-from mlirfuzz.oracle.evaluate import Expected
+from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.composites.elementwise import Unary
 from mlirfuzz.program.dtypes import DType
