@@ -34,7 +34,7 @@ from mlirfuzz.toolchain.cache import remembered
 from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.releases import Iree, find_iree
 
-_SECONDS = 60
+_SECONDS = 20
 _LOWER = ("--compile-to=input", "--mlir-print-op-generic", KEEP_F64)
 _BUILD = ("--iree-hal-target-backends=llvm-cpu", "--iree-llvmcpu-target-cpu=generic")
 _CHECKS = "true false all_true eq eq_const almost_eq almost_eq_const"

@@ -78,9 +78,12 @@ def _computed(
     if not is_valid(source.program, extents):  # It has an empty tensor, or reads out of bounds.
         return [_interpreted(source, shapes, inputs, options)], Judge.INTERPRETER
     require_affordable(source.program, extents)
-    if inputs is not None:
-        return [InputSet.of(source.program, inputs)], Judge.NUMPY
-    made_up = input_sets(source.program, extents)
+    try:
+        if inputs is not None:
+            return [InputSet.of(source.program, inputs)], Judge.NUMPY
+        made_up = input_sets(source.program, extents)
+    except NoReference:  # The interpreter knows more, or else can say what is wrong.
+        return [_interpreted(source, shapes, inputs, options)], Judge.INTERPRETER
     return [InputSet.of(source.program, *pair) for pair in made_up], Judge.NUMPY
 
 

@@ -99,6 +99,8 @@ class Machine:
         """Run a function, or any op whose first region sees no value from outside."""
         if not function.regions[0].blocks:
             raise CannotInterpret(f"@{function.attr('sym_name')} is defined elsewhere")
+        if len(arguments) != len(function.regions[0].entry.arguments):
+            raise CannotInterpret(f"the function does not take {len(arguments)} arguments")
         if self._call_depth >= _DEEPEST_CALL:
             raise OverBudget(f"calls nest more than {_DEEPEST_CALL} deep")
         self._call_depth += 1

@@ -22,11 +22,12 @@ from mlirfuzz.interpret.values import (
     lower,
     require_shape,
 )
-from mlirfuzz.oracle.bounded import Bounded, undefined_where
+from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.oracle.judge import judge
 from mlirfuzz.oracle.numerics import Numerics
+from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import Array, DType
 
 _BUFFER_VIEW = "!hal.buffer_view"
@@ -137,18 +138,16 @@ def expected_results(
     blas: bool = True,
 ) -> list[Expected]:
     """What the function must return on a device, within `seconds` of CPU time."""
-    started, proven = time.process_time(), list[Bounded]()
+    started = time.process_time()
 
     def run(numerics: Numerics) -> list[Bounded]:
         machine = Machine(module, rules, numerics, seconds, started, parameters=parameters)
-        if numerics.implementation is None:
-            proven[:] = run_function(machine, function, inputs)
-            return proven
         try:
             return run_function(machine, function, inputs)
-        except Stopped:
-            # With no estimate to narrow them, the proven bounds stand.
-            return [undefined_where(np.ones(x.value.shape, bool), x) for x in proven]
+        except Stopped as error:
+            if numerics.implementation is None:
+                raise
+            raise NoReference(str(error)) from None  # The proven bounds stand.
 
     dtypes = [type_.dtype for type_ in signature(function).results]
     return judge(run, dtypes, exactness.for_types(element_types(module)), blas=blas)

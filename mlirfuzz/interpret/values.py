@@ -47,6 +47,13 @@ def lower(value: Bounded) -> Value:
     return value
 
 
+def single(value: Value) -> Bounded:
+    """A scalar that goes into a tensor or a global, which iterations cannot do together."""
+    if lift(value).value.ndim:
+        raise Diverges("it needs a scalar of each iteration by itself")
+    return lift(value)
+
+
 def integers(value: Value) -> Array:
     """The elements of integers that decide what happens next, and so must be certain."""
     bounded = lift(value)

@@ -50,7 +50,7 @@ def top_k(
     """The elements that go first among the inputs and the inits, as many as the inits hold.
 
     Each sequence has the values and perhaps their indices. The comparator sees only values.
-    `first_wins` says that the indices count along the axis and that the lowest wins a tie.
+    `first_wins` says that the indices rise along the axis and that the lowest wins a tie.
     """
     count = inits[0].value.shape[axis]
     if not inits[0].value.size:

@@ -86,6 +86,10 @@ def _rejects(iree: Iree, flags: Flags, uses: tuple[Use, ...]) -> bool:
 
 
 def _probes(use: Use) -> list[Program]:
+    if use.dtype.is_float and use.dtype.bits < 8:  # No function can take or return these.
+        inner = cast(Element(0, DType.F32), use.dtype)
+        inner = arith("mul", inner, inner) if use.arithmetic else inner
+        return [elementwise_probe(DType.F32, cast(inner, DType.F32))]
     narrow = Element(0, use.dtype)
     if use.arithmetic:
         return [elementwise_probe(use.dtype, arith("mul", narrow, narrow))]

@@ -84,6 +84,16 @@ def test_a_body_may_loop_for_a_different_count_in_each_iteration():
     assert exact(text, [0, 3, 5], [1, 1, 1]) == [[1, 4, 11]]
 
 
+def test_a_body_may_make_tensors_of_its_own():
+    body = """^bb0(%in: i32, %old: i32):
+    %zero = arith.constant 0 : index
+    %three = tensor.splat %in : tensor<3xi32>
+    %first = tensor.extract %three[%zero] : tensor<3xi32>
+    linalg.yield %first : i32"""
+    text = generic_op(["%x: tensor<3xi32>", "%init: tensor<3xi32>"], ["i", "i"], "p", body)
+    assert exact(text, [4, 5, 6], [0, 0, 0]) == [[4, 5, 6]]
+
+
 def test_a_complex_matmul():
     types = ", ".join(["tensor<4x4xcomplex<f32>>"] * 2)
     body = f"""%r = linalg.matmul ins(%a, %a : {types}) outs(%a : T) -> T

@@ -4,10 +4,17 @@ import math
 from types import SimpleNamespace
 
 from mlirfuzz.cases.case import OpaqueCase
+from mlirfuzz.cases.open import open_case
+from mlirfuzz.cases.options import CaseOptions
+from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.cases.source import open_interpreted
+from mlirfuzz.check.checker import Checker
 from mlirfuzz.oracle.expected import is_conclusive
 from mlirfuzz.reduce.draft import IrSubject
 from mlirfuzz.reduce.ir_search import IrSearch
+from mlirfuzz.reduce.shrink import shrink
+from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.releases import find_iree
 
 T = "tensor<12xi32>"
 SOURCE = f"""
@@ -64,7 +71,7 @@ def test_a_lowered_torch_function_loses_its_buffer_views(iree):
     assert "hal." not in text and "tanh" not in text
 
 
-def test_the_command_saves_a_smaller_case_that_still_fails(planted, mlirfuzz, tmp_path):
+def test_a_wrong_result_shrinks_to_a_smaller_mismatch(planted, tmp_path):
     (tmp_path / "blocks.mlir").write_text("""
     func.func @main(%x: tensor<i32>) -> tensor<i32> {
       cf.br ^end(%x : tensor<i32>)
@@ -73,9 +80,9 @@ def test_the_command_saves_a_smaller_case_that_still_fails(planted, mlirfuzz, tm
       %b = arith.xori %a, %x : tensor<i32>
       return %b : tensor<i32>
     }""")
-    build = planted("source = source.replace('arith.xori', 'arith.andi')")
-    ran = mlirfuzz("shrink", "blocks.mlir", "--iree", build, "--json")
-    assert (ran.json["verdict"], ran.json["shrunk"]) == ("mismatch", True)
-    saved = (tmp_path / ran.json["path"] / "case.mlir").rename(tmp_path / "alone.mlir")
-    assert "arith.muli" not in saved.read_text()
-    assert mlirfuzz("check", saved, "--iree", build, "--json").json["verdict"] == "mismatch"
+    iree = find_iree(str(planted("source = source.replace('arith.xori', 'arith.andi')")))
+    case = open_case(tmp_path / "blocks.mlir", CaseOptions(iree=iree)).case
+    with Checker(iree, find_target("llvm-cpu")) as checker:
+        small = shrink(checker, Failing(case, (), checker.confirm(case, ())))
+    assert (small.outcome.verdict, small.minimal) == (Verdict.MISMATCH, True)
+    assert b"arith.muli" not in small.case.text() and b"cf.br" not in small.case.text()

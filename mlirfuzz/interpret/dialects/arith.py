@@ -9,7 +9,17 @@ from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.machine import Frame, Rule, same_rule
 from mlirfuzz.interpret.types import Kind
-from mlirfuzz.interpret.values import Value, broadcast, lift, mixed, require_shape, shape_of
+from mlirfuzz.interpret.values import (
+    Value,
+    broadcast,
+    integer,
+    lift,
+    lower,
+    mixed,
+    require_shape,
+    shape_of,
+    single,
+)
 from mlirfuzz.oracle import arithmetic
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import DType
@@ -105,6 +115,10 @@ def _shortcut(op: Op) -> tuple[Callable[..., int | None], float] | None:
 def _select(frame: Frame, op: Op, condition: Value, yes: Value, no: Value) -> Value:
     if op.operand_types[0].kind is not Kind.SCALAR:
         _common_shape(op, (condition, yes, no))
+    elif op.type.kind is not Kind.SCALAR:
+        condition = lower(single(condition))
+        if op.type.kind is not Kind.TENSOR or shape_of(yes) != shape_of(no):
+            condition = integer(condition)
     return choose(frame, condition, yes, no, op.type)
 
 

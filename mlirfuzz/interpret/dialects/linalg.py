@@ -5,7 +5,8 @@ from mlirfuzz.interpret.decompose import decomposed
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.machine import Frame, Rule, leave
 from mlirfuzz.interpret.structured import LoopNest, region_body, run_loops
-from mlirfuzz.interpret.values import Value, require_shape, shape_of
+from mlirfuzz.interpret.types import Kind
+from mlirfuzz.interpret.values import Value, require_shape, shape_of, single
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.program.affine import variables
 from mlirfuzz.program.composites.softmax import Softmax
@@ -49,6 +50,9 @@ def _maps(op: Op) -> list[AffineMap]:
 
 
 def structured(frame: Frame, op: Op, *operands: Value) -> list[Bounded]:
+    for operand, type_ in zip(operands, op.operand_types, strict=True):
+        if type_.kind is Kind.SCALAR:
+            single(operand)
     return run_loops(frame, loop_nest(op), region_body(frame, op.regions[0]), operands)
 
 

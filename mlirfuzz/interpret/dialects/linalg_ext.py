@@ -44,7 +44,7 @@ def _top_k(frame: Frame, op: Op, *operands: Bounded) -> list[Bounded]:
     shape = shape_of(inputs[0])
     for operand in operands:
         require_shape(shape_of(operand), (*shape[:axis], None, *shape[axis + 1 :]))
-    if counts_positions := len(inputs) < init_count:
+    if len(inputs) < init_count:
         inputs.append(broadcast(exactly(grid(shape)[axis]), shape))
     return sorting.top_k(
         inputs,
@@ -53,7 +53,8 @@ def _top_k(frame: Frame, op: Op, *operands: Bounded) -> list[Bounded]:
         region_formula(frame, op.regions[0]),
         frame.machine.numerics,
         is_sorted=is_first_version or "is_sorted" in op.attributes,
-        first_wins=is_first_version and counts_positions,
+        # The op promises the first occurrence, and IREE takes the lowest index.
+        first_wins=is_first_version and bool((np.diff(inputs[1].value, axis=axis) > 0).all()),
     )
 
 
@@ -104,7 +105,8 @@ def _addresses(op: Op, slices: Shape, indices: Bounded, rank: int) -> list[Bound
     batch_rank = len(slices) - (rank - len(axes))
     if given[:batch_rank] != slices[:batch_rank] and given[1:] == (len(axes),):
         batch_rank = 1  # In older releases a slice may run along the indexed axes too.
-    require_shape(given[:batch_rank], slices[:batch_rank])
+    # The last dim may be left out if there is one index for each slice.
+    require_shape(given if given[batch_rank:] else (*given, 1), (*slices[:batch_rank], len(axes)))
     within = grid(slices)[batch_rank:]
     offsets: list[Array | int] = [0] * (rank - len(within)) + list(within)
     shape = (*given[:batch_rank], *[1] * len(within), len(axes))

@@ -25,6 +25,7 @@ from mlirfuzz.interpret.values import (
     require_shape,
     reshape,
     shape_of,
+    single,
     window,
 )
 from mlirfuzz.oracle import movement
@@ -93,7 +94,7 @@ def element_at(frame: Frame, source: Bounded, indices: Sequence[Value], type_: T
 def with_element(target: Bounded, indices: Sequence[Value], element: Value) -> Bounded:
     point = tuple(map(integer, indices))
     require_inside(point, shape_of(target))
-    return overwritten(target, point, lift(element))
+    return overwritten(target, point, single(element))
 
 
 def _dim(frame: Frame, op: Op, source: Value, axis: Value) -> int:
@@ -140,7 +141,7 @@ def _from_elements(frame: Frame, op: Op, *elements: Value) -> Bounded:
     shape = mixed(op.type.shape, ())
     if not elements:
         return frame.machine.undefined(shape, op.type)
-    return together(lambda *arrays: np.reshape(arrays, shape), *map(lift, elements))
+    return together(lambda *arrays: np.reshape(arrays, shape), *map(single, elements))
 
 
 def _generated(frame: Frame, op: Op, shape: Shape) -> Bounded:
@@ -165,7 +166,7 @@ def empty(frame: Frame, op: Op, *sizes: Value) -> Bounded:
 
 def splat(frame: Frame, op: Op, element: Value, *sizes: Value) -> Bounded:
     require_affordable(shape := mixed(op.type.shape, sizes))
-    return broadcast(element, shape)
+    return broadcast(single(element), shape)
 
 
 def _gather(frame: Frame, op: Op, source: Bounded, indices: Bounded) -> Bounded:
@@ -198,7 +199,7 @@ def _pack(frame: Frame, op: Op, *operands: Value) -> Bounded:
     [source], [target], padding, tiles = op.segments(operands)
     shape = shape_of(target)
     tiling = _tiling(op, shape_of(source), shape, tiles)
-    value = lift(padding[0]) if padding else frame.machine.undefined((), op.operand_types[0])
+    value = single(padding[0]) if padding else frame.machine.undefined((), op.operand_types[0])
     if not padding and source.value.size == prod(shape):
         value = value.map(np.zeros_like)
     return together(lambda a, b: movement.pack(a, b, shape, *tiling), source, value)

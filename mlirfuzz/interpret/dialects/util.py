@@ -11,7 +11,7 @@ from mlirfuzz.interpret.errors import InvalidProgram, Violation
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.machine import Frame, Rule, identity, ignore, leave, same_rule
 from mlirfuzz.interpret.types import Kind
-from mlirfuzz.interpret.values import Value, integer, lift
+from mlirfuzz.interpret.values import Value, integer, lift, lower, single
 from mlirfuzz.oracle.arithmetic.rule import unsigned
 
 _ALIGN = AffineMap(1, 1, ("(d0 ceildiv s0) * s0",))
@@ -37,6 +37,8 @@ def _load(frame: Frame, op: Op, *pointer: Op) -> list[Value]:
 
 
 def _store(frame: Frame, op: Op, value: Value, *pointer: Op) -> None:
+    if op.operand_types[0].kind is Kind.SCALAR:
+        value = lower(single(value))
     frame.machine.globals[pointer[0] if pointer else _address(frame, op)] = value
 
 

@@ -73,8 +73,13 @@ def _remainder(step: Apply, left: Bounded, right: Bounded) -> Bounded:
     quotient = abs(left.value / right.value)
     error = 8 * 2.0**-step.dtype.precision
     close = abs(quotient - np.rint(quotient)) <= quotient * error
-    result = with_error(exactly(np.fmod(left.value, right.value)), 0, abs(left.value) * error)
-    return undefined_where(close | uncertain(left, right) | ~np.isfinite(quotient), result)
+    # By a power of two, the quotient and its multiple are exact.
+    rounds = (abs(np.frexp(right.value)[0]) != 0.5) | (quotient >= 2.0**step.dtype.precision)
+    slack = abs(left.value) * error * rounds
+    result = with_error(exactly(np.fmod(left.value, right.value)), 0, slack)
+    return undefined_where(
+        (close & rounds) | uncertain(left, right) | ~np.isfinite(quotient), result
+    )
 
 
 def _absolute(x: Bounded) -> Bounded:

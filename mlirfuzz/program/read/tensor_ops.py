@@ -10,12 +10,12 @@ from iree.compiler import ir
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.affine import Expr
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.formulas import index
 from mlirfuzz.program.model import Shape
 from mlirfuzz.program.read.attributes import dims_of, dtype_of, integers, static
 from mlirfuzz.program.read.errors import Unreadable
 from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
 from mlirfuzz.program.read.graph import Graph
-from mlirfuzz.program.read.scalar_ops import index
 from mlirfuzz.program.scalar import Apply, Element, Gather, LoopIndex, Scalar
 
 
