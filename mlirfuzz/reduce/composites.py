@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from mlirfuzz.program.affine import name_of
+from mlirfuzz.program.affine import name_of, variable, variables
 from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.edit import fitted, inline, without_unused_inputs
-from mlirfuzz.program.model import Composite, Input, LaterResult, Program, Supply
+from mlirfuzz.program.model import Composite, Input, Insert, LaterResult, Program, Slice, Supply
 from mlirfuzz.reduce import bodies, graph
 from mlirfuzz.reduce.resize import refit
 from mlirfuzz.reduce.subject import Edit, Subject
@@ -69,6 +69,8 @@ def shrink_bodies(subject: Subject) -> Iterator[Edit]:
                 for edit in chain(graph.bypass_ops(inner), bodies.simplify_bodies(inner)):
                     if edited := edit(inner):
                         yield partial(_with_bodies, index, current | {name: edited.program}, None)
+                for lower in _with_lower_offsets(body, node.op.own_extents()):
+                    yield partial(_with_bodies, index, current | {name: lower}, None)
                 yield from _hoisting(index, node, current, name)
 
 
@@ -76,6 +78,17 @@ def _fitted_bodies(subject: Subject, node: Composite) -> dict[str, Program]:
     types = [subject.program.nodes[operand].type for operand in node.operands]
     nested = node.op.bodies().items()
     return {name: fitted(body, types[len(types) - len(body.inputs) :]) for name, body in nested}
+
+
+def _with_lower_offsets(body: Program, counters: set[str]) -> Iterator[Program]:
+    """The body with one slice at the start of its tensor, moving by one element a trip at most."""
+    for index, node in enumerate(body.nodes):
+        if isinstance(node, Slice | Insert):
+            moving = (
+                map(variable, sorted(variables(offset) & counters)) for offset in node.offsets
+            )
+            for offsets in (0,) * len(node.offsets), tuple(map(sum, moving)):
+                yield Subject(body, {}).with_node(index, replace(node, offsets=offsets)).program
 
 
 def _hoisting(index: int, node: Composite, nested: dict[str, Program], name: str) -> Iterator[Edit]:

@@ -193,29 +193,38 @@ class Attention(NativeOp):
         else:
             operands += [sketch.operand([sizes[n] for n in loops], dtype) for loops in (key, value)]
         operands.append(sketch.scalar(draw_scale(sketch, source), rng.choice([dtype, _WIDE])))
-        form = rng.choice(["plain", "plain", "boolean", "additive", "causal", "region"])
-        if form in ("boolean", "additive"):
-            mask = (
-                *rng.choice([batch, batch, batch[:1], []]),
-                *rng.choice([[rows]] * 4 + [[]]),
-                *keys,
-            )
-            op = replace(op, mask=mask)
-            operands.append(
-                sketch.input([sizes[n] for n in mask], DType.I1 if form == "boolean" else dtype)
-            )
-        elif form == "causal" and not is_paged:
-            op = replace(op, mask=(rows, *keys))
-            operands.append(causal_mask(sketch, sizes[rows], length))
-        elif form == "region":
-            ahead = arith("add", LoopIndex(rows), Literal(rng.choice([0, 0, 1, 5]), DType.INDEX))
-            op = replace(op, visible=compare("ule", LoopIndex(keys[-1]), ahead))
+        op, masks = op.with_random_mask(sketch, sizes, rows)
         # Front ends number the loops of the result first or, with a region, those of the scores.
-        if form == "region" and sketch.chance(0.85):
+        if op.visible is not None and sketch.chance(0.85):
             op = op.renumbered([*batch, rows, *keys, inner, column])
         elif sketch.chance(0.5):
             op = op.renumbered([*batch, rows, column, inner, *keys])
-        return sketch.composite(op, *operands)
+        return sketch.composite(op, *operands, *masks)
+
+    def with_random_mask(
+        self, sketch: Drawing, sizes: Sequence[Expr], rows: int
+    ) -> tuple[Self, list[int]]:
+        """The op with scores hidden in one of several ways, and its mask operand if it has one.
+
+        `sizes` are those of the loops. The batch loops come before `rows`.
+        """
+        rng, batch, keys = sketch.rng, self.score_loops[:rows], self.score_loops[rows + 1 :]
+        match rng.choice(["plain", "plain", "boolean", "additive", "causal", "region"]):
+            case "boolean" | "additive" as form:
+                outer = rng.choice([batch, batch, batch[:1], ()])
+                mask = (*outer, rows, *keys) if sketch.chance(0.8) else (*outer, *keys)
+                dtype = DType.I1 if form == "boolean" else self.dtype
+                return replace(self, mask=mask), [sketch.input([sizes[n] for n in mask], dtype)]
+            case "causal" if len(keys) == 1:
+                return replace(self, mask=(rows, *keys)), [
+                    causal_mask(sketch, sizes[rows], sizes[keys[0]])
+                ]
+            case "region":
+                ahead = arith(
+                    "add", LoopIndex(rows), Literal(rng.choice([0, 0, 1, 5]), DType.INDEX)
+                )
+                return replace(self, visible=compare("ule", LoopIndex(keys[-1]), ahead)), []
+        return self, []
 
     def renumbered(self, order: Sequence[int]) -> Self:
         """The same op with its loops in another order."""

@@ -64,6 +64,31 @@ class Reduce(CompositeOp):
 
 
 @dataclass(frozen=True)
+class Moments(CompositeOp):
+    """The sum, the sum of squares and perhaps the maximum along an axis, in one generic op."""
+
+    name = "moments"
+
+    axis: int
+    with_peak: bool
+
+    def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
+        shape, dtype = build.shape(operands[0]), accumulator_of(build.dtype(operands[0]))
+        x = cast(Element(0, build.dtype(operands[0])), dtype)
+        parts = [("add", x), ("add", arith("mul", x, x)), ("max", x)][: 3 if self.with_peak else 2]
+        rows = [dim for axis, dim in enumerate(shape) if axis != self.axis]
+        inits = [build.fill(rows, neutral(stem, dtype), dtype) for stem, _ in parts]
+        yields = (arith(stem, y, Element(n, dtype)) for n, (stem, y) in enumerate(parts, 1))
+        return _along(build, self.axis, operands[0], inits, *yields)
+
+    @classmethod
+    def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
+        if not sketch.shape(source):
+            return ()
+        return sketch.composite(cls(sketch.axis(source), sketch.chance(0.3)), source)
+
+
+@dataclass(frozen=True)
 class ArgMax(CompositeOp):
     """The greatest or least element along an axis, and the first index at which it occurs."""
 
@@ -86,14 +111,10 @@ class ArgMax(CompositeOp):
         shape, dtype = build.shape(operands[0]), build.dtype(operands[0])
         rows = (*shape[: self.axis], *shape[self.axis + 1 :])
         inits = build.fill(rows, self.start(dtype), dtype), build.fill(rows, 0, self.index_type)
-        every = identity_map(len(shape))
-        maps = every, *[(*every[: self.axis], *every[self.axis + 1 :])] * 2
         best = arith("max" if self.greatest else "min", Element(0, dtype), Element(1, dtype))
         here = cast(LoopIndex(self.axis), self.index_type)
         index = select(self.wins(dtype), here, Element(2, self.index_type))
-        reductions = [axis == self.axis for axis in range(len(shape))]
-        first = build.structured("generic", [operands[0], *inits], maps, reductions, best, index)
-        return build.results(first, [build.type(inits[1])])
+        return _along(build, self.axis, operands[0], inits, best, index)
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:
@@ -126,3 +147,14 @@ class ArgCompare(ArgMax, NativeOp):
                 if region == [found.wins(dtype)] and starts == (found.start(dtype), 0):
                     return found, [source]
         raise Unreadable("it is no plain arg-max or arg-min")
+
+
+def _along(
+    build: Builder, axis: int, source: int, inits: Sequence[int], *yields: Scalar
+) -> list[int]:
+    """The results of a generic op that reduces one axis of the source into several inits."""
+    every = identity_map(len(build.shape(source)))
+    maps = every, *[(*every[:axis], *every[axis + 1 :])] * len(inits)
+    reductions = [number == axis for number in range(len(every))]
+    first = build.structured("generic", [source, *inits], maps, reductions, *yields)
+    return build.results(first, [build.type(init) for init in inits[1:]])
