@@ -118,13 +118,14 @@ class _Reduction:
     def _contraction(self, value: Scalar) -> Term | None:
         if not isinstance(value, Apply) or BINARY_KINDS.get(value.op) != "mul":
             return None
-        factors = [self._factor(arg) for arg in value.args]
-        if None in factors or value.args[0] == value.args[1]:
+        if value.args[0] == value.args[1]:
             return None
+        factors = [self._factor(arg) or (self.formulas.term(arg), 0) for arg in value.args]
         [(left, left_zero), (right, right_zero)] = sorted(
-            filter(None, factors), key=lambda factor: not _slides(factor[0])
+            factors, key=lambda factor: not _slides(factor[0])
         )
-        if _slides(right) or not left.loops or not right.loops:
+        is_plain = left.loops and right.loops and {*left.loops} ^ {*right.loops} <= {*self.kept}
+        if _slides(right) or not (_slides(left) or is_plain):
             return None
         zero_points, dtypes = (
             (left_zero, right_zero),
