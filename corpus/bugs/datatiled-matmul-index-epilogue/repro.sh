@@ -1,5 +1,5 @@
 #!/bin/sh
-# mismatch: result 0[0, 1]: expected -1000.0, got -48.0; 120 of 576 elements wrong
+# mismatch: result 0[0, 1]: expected -1000.0, got -48.0; 120 of 576 elements wrong: only the last 23 indices of dim 1
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
@@ -9,8 +9,8 @@ limit=$(command -v timeout >/dev/null && echo timeout 60)
 
 $limit iree-compile "$here/case.mlir" -o "$work/module.vmfb" \
   --iree-hal-target-backends=llvm-cpu \
-  --iree-input-demote-f64-to-f32=false \
   --iree-llvmcpu-target-cpu=x86-64-v3 \
+  --iree-input-demote-f64-to-f32=false \
   --iree-opt-data-tiling=true \
   2>"$work/log"
 status=$?

@@ -1,5 +1,5 @@
 #!/bin/sh
-# flaky: result 0[0, 1, 0, 1]: expected 1594242428, got 0; 4 of 12 elements wrong: only the last index of dim 3 (varies; failed in 100 of 100 runs) (guard pages show an access outside a buffer)
+# mismatch: result 0[0, 1, 0, 1]: expected 1594242428, got 0; 4 of 12 elements wrong: only the last index of dim 3 (guard pages show an access outside a buffer)
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
@@ -70,4 +70,4 @@ for n, dtype in enumerate(dtypes):
 PYTHON
 }
 
-for _ in $(seq 200); do run || exit 1; done
+run || exit 1

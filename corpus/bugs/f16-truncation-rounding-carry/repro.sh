@@ -1,5 +1,5 @@
 #!/bin/sh
-# mismatch: result 0[1, 0]: expected 8192.0, got 4096.0; 4 of 8 elements wrong
+# mismatch: result 0[1, 0]: expected 8192.0, got 4096.0; 4 of 8 elements wrong: only every 2nd from 1 of dim 0, all 0.5 times the right value
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125

@@ -59,7 +59,7 @@ for n, dtype in enumerate(dtypes):
         sys.exit(f"result {n}: expected {stored.size} elements, got {got.size}")
     expected, got = numbers(stored, dtype), numbers(got.reshape(stored.shape), dtype)
     right = (got == expected) | ((got != got) & (expected != expected))
-    if os.path.exists(path := f"{here}/radius_{n}.npy"):
+    if os.path.exists(path := f"{here}/hardware_radius_{n}.npy"):
         radius = np.load(path)
         error = abs(got.astype("f8") - expected.astype("f8"))
         right |= ((error <= radius) & (radius > 0)) | np.isinf(radius)

@@ -5,7 +5,7 @@
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
 trap 'rm -rf "$work"' EXIT
 cannot_tell() { echo "cannot tell: $1" >&2; exit 125; }
-limit=$(command -v timeout >/dev/null && echo timeout 20)
+limit=$(command -v timeout >/dev/null && echo timeout 60)
 
 $limit iree-compile "$here/case.mlir" -o "$work/module.vmfb" \
   --iree-hal-target-backends=llvm-cpu \

@@ -9,8 +9,8 @@ limit=$(command -v timeout >/dev/null && echo timeout 60)
 
 $limit iree-compile "$here/case.mlir" -o "$work/module.vmfb" \
   --iree-hal-target-backends=llvm-cpu \
-  --iree-input-demote-f64-to-f32=false \
   --iree-llvmcpu-target-cpu=x86-64-v3 \
+  --iree-input-demote-f64-to-f32=false \
   '--iree-preprocessing-pass-pipeline=builtin.module(iree-preprocessing-convert-conv-to-channels-last)' \
   2>"$work/log"
 status=$?

@@ -1,5 +1,5 @@
 #!/bin/sh
-# compile-crash: OpPipelineAdaptorPass: SIGSEGV in mlir::Type::getContext from OperationVerifier::verifyOpAndDominance
+# compile-crash: SIGSEGV
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125

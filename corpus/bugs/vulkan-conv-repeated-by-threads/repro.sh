@@ -1,5 +1,5 @@
 #!/bin/sh
-# mismatch: result 0[0, 0, 0, 0, 0]: expected -60703796, got -60509708; 1728 of 1728 elements wrong: all close to the right values, as if precision were lost
+# mismatch: result 0[0, 0, 0, 0, 0]: expected -60703796, got -60509708; 1728 of 1728 elements wrong
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125

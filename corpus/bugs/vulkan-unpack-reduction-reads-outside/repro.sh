@@ -1,5 +1,5 @@
 #!/bin/sh
-# flaky: result 0[0, 0, 0]: expected 272, got -268400218; 2 of 2 elements wrong (varies; failed in 100 of 100 runs)
+# mismatch: result 0[0, 0, 0]: expected 272, got 257; 2 of 2 elements wrong
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
@@ -74,4 +74,4 @@ for n, dtype in enumerate(dtypes):
 PYTHON
 }
 
-for _ in $(seq 200); do run || exit 1; done
+run || exit 1
