@@ -72,7 +72,8 @@ def execute(
 
     # The second round takes apart the functions that left their cases without an outcome.
     for size in per_function, 1:
-        left = [case for case in cases if case not in outcomes]
+        if not (left := [case for case in cases if case not in outcomes]):
+            break
         for built in compiler.together(left, setup.all_flags(flags), size, cache):
             match built:
                 case Module():

@@ -140,11 +140,13 @@ def _identifying_diagnostic(first: Evidence, other: Evidence) -> bool:
 
 
 def _same_pass(first: Evidence, other: Evidence) -> bool:
-    """One pass can have several bugs, so the programs must be related too."""
+    """One pass can have several bugs, so the programs must need the same traits too."""
     located = first.guilty_pass or other.guilty_pass
-    if not located or _blamed_pass(first) != _blamed_pass(other):
-        return False
-    return bool(_rare(first) & _rare(other)) or _core(first) == _core(other)
+    return (
+        bool(located)
+        and _blamed_pass(first) == _blamed_pass(other)
+        and _core(first) == _core(other)
+    )
 
 
 def _same_message_and_needs(first: Evidence, other: Evidence) -> bool:
@@ -180,9 +182,9 @@ def _same_needs_and_cures(first: Evidence, other: Evidence) -> bool:
 # A bug on record
 
 
-def has_needs_of(known: Evidence, found: Evidence) -> bool:
-    """Whether a program has the traits that the known bug needs, whatever its types and sizes."""
-    return known.traits - DETAILS <= found.traits
+def may_share_pass(known: Evidence, found: Evidence) -> bool:
+    """Whether a case that is not shrunk is the known bug, should their guilty passes agree."""
+    return bool(_blamed_pass(known) and _core(known)) and _core(known) <= found.traits
 
 
 def _could_be(known: Evidence, found: Evidence) -> bool:
@@ -204,8 +206,9 @@ def cures_to_try(known: Evidence, found: Evidence) -> frozenset[str]:
 
 
 def _same_pass_as_known(known: Evidence, found: Evidence) -> bool:
-    """A case that is not shrunk has more traits than its bug needs."""
-    return "" != found.guilty_pass == _blamed_pass(known) and has_needs_of(known, found)
+    if found.minimal:
+        return _same_pass(known, found)
+    return found.guilty_pass == _blamed_pass(known) and may_share_pass(known, found)
 
 
 def _same_case(known: Evidence, found: Evidence) -> bool:
@@ -220,7 +223,12 @@ def _same_smallest_case(known: Evidence, found: Evidence) -> bool:
 
 def _cured_alike(known: Evidence, found: Evidence) -> bool:
     cures = cures_to_try(known, found)
-    return bool(cures) and len(cures & (found.cures or set())) >= _SHARED_CURES * len(cures)
+    needs_more = found.minimal and not _rare(found) <= _rare(known)
+    return (
+        bool(cures)
+        and not needs_more
+        and len(cures & (found.cures or set())) >= _SHARED_CURES * len(cures)
+    )
 
 
 def _same_message_as_known(known: Evidence, found: Evidence) -> bool:
@@ -281,9 +289,9 @@ def _evidence_agrees(known: Evidence, found: Evidence) -> bool:
 
 
 def _blamed_pass(evidence: Evidence) -> str:
-    """A verifier that fails after a pass blames that pass."""
-    verified = evidence.outcome.failing_pass if evidence.symptom.identifies_bug else ""
-    return evidence.guilty_pass or verified
+    """Passes fail for many reasons, so a failing pass is blamed only if it takes a rare trait."""
+    telling = evidence.symptom.identifies_bug and _rare(evidence)
+    return evidence.guilty_pass or (evidence.outcome.failing_pass if telling else "")
 
 
 def _features(evidence: Evidence) -> Traits:

@@ -38,6 +38,8 @@ _NO_PARAMETER = re.compile(
     r"|module 'io_parameters' not[^;]*"
 )
 _ABSURD_BYTES = 1 << 48
+# No host lacks the memory for a call of fewer operations than this.
+_SMALL_WORK = 1 << 20
 
 
 class Runner:
@@ -51,7 +53,7 @@ class Runner:
     def call(self, module: bytes, device: Device, call: Call) -> Returned:
         attempt = partial(self._attempt, module, device, call)
         returned = process.retried(attempt)
-        if isinstance(returned, Fault) and _lacks_memory(returned):
+        if isinstance(returned, Fault) and _lacks_memory(returned, call):
             returned = process.retried(attempt)  # A new process has none of the old one's leaks.
         return self._explain(returned, device, call) if isinstance(returned, Fault) else returned
 
@@ -80,7 +82,7 @@ class Runner:
         if fault.kind is FaultKind.TIMEOUT:
             if device.speed and call.work > device.speed * self.timeout:
                 limit = "it is too much work for this device; a longer --timeout allows more"
-        elif _lacks_memory(fault):
+        elif _lacks_memory(fault, call):
             limit = f"{device.name or device.uri} does not have the memory for it"
         elif fault.message.startswith("SIGILL") and device.emulated:
             limit = f"{device.name} lacks one of its instructions"
@@ -91,8 +93,10 @@ class Runner:
         return Fault(FaultKind.UNSUPPORTED, limit, fault.log or fault.message) if limit else fault
 
 
-def _lacks_memory(fault: Fault) -> bool:
+def _lacks_memory(fault: Fault, call: Call) -> bool:
     """Whether an allocation failed, other than one so large that its size must be miscomputed."""
+    if "libc allocator failed" in fault.message and 0 < call.work < _SMALL_WORK:
+        return False
     sizes = map(int, re.findall(r"\b\d{13,20}\b", fault.message))
     return bool(_NO_MEMORY.search(fault.message)) and max(sizes, default=0) < _ABSURD_BYTES
 

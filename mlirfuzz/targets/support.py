@@ -11,7 +11,7 @@ from mlirfuzz.program.render import render_together
 from mlirfuzz.program.scalar import Apply, Element, Scalar, arith, cast, walk
 from mlirfuzz.targets.target import Target
 from mlirfuzz.toolchain.cache import remembered
-from mlirfuzz.toolchain.diagnostics import Failure
+from mlirfuzz.toolchain.diagnostics import Cause, Failure
 from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.probe import ProbeFailed, probe_compile
 from mlirfuzz.toolchain.releases import Iree
@@ -75,10 +75,12 @@ def _rejects(iree: Iree, flags: Flags, uses: tuple[Use, ...]) -> bool:
     source, _ = render_together([x for use in uses for x in _probes(use)], (), "main")
 
     def ask() -> bool:
-        return isinstance(probe_compile(iree, source.encode(), flags), Failure)
+        output = probe_compile(iree, source.encode(), flags)
+        # A compiler that refuses a type in so many words will do so for the case itself.
+        return isinstance(output, Failure) and (len(uses) > 1 or output.cause is not Cause.REFUSAL)
 
     try:
-        return remembered([iree.identity, flags, source], bool, ask)
+        return remembered([iree.identity, "rejects", flags, source], bool, ask)
     except ProbeFailed:
         # A crash is a bug whatever the type, which the case itself will show. Among many types it
         # hides the errors of the others, so each must then be asked about alone.

@@ -14,8 +14,8 @@ from mlirfuzz.check.same_failure import (
     Evidence,
     Question,
     cures_to_try,
-    has_needs_of,
     matching_rule,
+    may_share_pass,
 )
 from mlirfuzz.program.traits import Traits
 from mlirfuzz.targets.setup import Setup
@@ -61,7 +61,7 @@ def with_evidence(checker: Checker, known: Known, sighting: Sighting, failing: F
     if failing.outcome.failed_to_compile or recognize(known, found):
         return sighting
     bugs = [diagnosis.evidence for diagnoses in known.values() for diagnosis in diagnoses]
-    if any(bug.guilty_pass and has_needs_of(bug, found) for bug in bugs):
+    if any(may_share_pass(bug, found) for bug in bugs):
         located = find_pass(checker, failing, _LOCATE_SECONDS)
         sighting = replace(sighting, guilty_pass=guilty_pass(located))
     cures = {name for bug in bugs for name in cures_to_try(bug, found)}

@@ -146,11 +146,21 @@ def test_a_known_bug_steps_aside_and_hides_no_other():
         (replace(bug("conv pad dynamic"), guilty_pass="APass"), "same pass"),
         (bug("conv pad"), None),
         (bug("conv pad", cures="c"), None),
+        (bug("conv pad quantized", cures="a b"), None),
         (bug("conv", cures="a b"), None),
         (bug("conv pad", "--flag", cures="a b"), None),
         (replace(bug("conv pad", cures="a b"), guilty_pass="OtherPass"), None),
     ],
-    ids=["cures", "pass", "no cure", "other cure", "needs less", "needs a flag", "other pass"],
+    ids=[
+        "cures",
+        "pass",
+        "no cure",
+        "other cure",
+        "needs more",
+        "needs less",
+        "needs a flag",
+        "other pass",
+    ],
 )
 def test_a_wrong_result_is_known_only_on_evidence(found, rule):
     entry = replace(bug("conv pad", cures="a b"), guilty_pass="APass")

@@ -1,5 +1,5 @@
 #!/bin/sh
-# mismatch: result 0[0]: expected 1, got 0; 1 of 2 elements wrong: only index 0 of dim 0, all zero
+# mismatch: result 0[0]: expected 1, got 0; 1 of 2 elements wrong: only index 0 of dim 0, all zero (guard pages show an access outside a buffer)
 # Exits 1 while the bug is there, 0 once it is fixed, and 125 if this IREE cannot tell.
 # Needs iree-compile, iree-run-module and python3 with NumPy on PATH.
 here=$(cd "$(dirname "$0")" && pwd) && work=$(mktemp -d) || exit 125
@@ -35,7 +35,12 @@ run() {
     >"$work/log" 2>&1
   status=$?
   [ $status = 0 ] || cat "$work/log" >&2
-  [ $status = 0 ] || cannot_tell "iree-run-module fails"
+  case $status in
+    0) ;;
+    127 | 132 | 252) cannot_tell "iree-run-module is missing, or this CPU lacks an instruction" ;;
+    *) grep -qE 'creating (driver|device)' "$work/log" && cannot_tell "there is no such device"
+       exit 1 ;;
+  esac
   python3 - "$here" "$work" i32 <<'PYTHON'
 import os
 import sys
