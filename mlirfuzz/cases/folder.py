@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from mlirfuzz.cases import record
 from mlirfuzz.cases.arrays import save_array
 from mlirfuzz.cases.case import Case, InputSet, ProgramCase
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.header import without_header, write_header
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from mlirfuzz.cases.parameters import gather_parameters
+from mlirfuzz.cases.record import FORMAT, RECORD_FILE, Record, record_text
 from mlirfuzz.cases.script import HARDWARE_RADIUS, hardware_bounds, repro_script
 from mlirfuzz.errors import UserError
 from mlirfuzz.frontends.dialects import Dialect
@@ -69,32 +69,11 @@ def read_files(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
-def case_files(
-    setup: Setup,
-    case: Case,
-    flags: Flags,
-    outcome: Outcome,
-    *,
-    cures: tuple[str, ...] | None = None,
-    guilty_pass: str = "",
-) -> CaseFiles:
-    saved_flags, files = gather_flag_files(setup.all_flags(flags))
+def case_files(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> CaseFiles:
+    _, files = gather_flag_files(setup.all_flags(flags))
     files |= {name: x.path.read_bytes() for name, x in gather_parameters(case.parameters).items()}
     files["case.mlir"] = case_text(setup, case, flags, outcome)
-    files[record.RECORD_FILE] = record.record_text(
-        record.Record(
-            format=record.FORMAT,
-            target=setup.target.name,
-            flags=saved_flags,
-            verdict=outcome.verdict,
-            summary=outcome.message,
-            signature=outcome.signature,
-            emulated=outcome.emulated,
-            cures=cures,
-            guilty_pass=guilty_pass,
-            verdicts={setup.iree.release: outcome.verdict} if setup.iree.release else {},
-        )
-    )
+    files[RECORD_FILE] = record_text(case_record(setup, flags, outcome))
     for input_set in case.only(outcome.input_set).input_sets:
         files |= _value_files(setup, input_set, flags)
     files |= _numbered("got", outcome.got)
@@ -103,6 +82,19 @@ def case_files(
     if outcome.verdict is not Verdict.PASS:
         files |= script_files(setup, case, flags, outcome)
     return files
+
+
+def case_record(setup: Setup, flags: Flags, outcome: Outcome) -> Record:
+    return Record(
+        format=FORMAT,
+        target=setup.target.name,
+        flags=gather_flag_files(setup.all_flags(flags))[0],
+        verdict=outcome.verdict,
+        summary=outcome.message,
+        signature=outcome.signature,
+        emulated=outcome.emulated,
+        verdicts={setup.iree.release: outcome.verdict} if setup.iree.release else {},
+    )
 
 
 def script_files(setup: Setup, case: Case, flags: Flags, outcome: Outcome) -> CaseFiles:

@@ -18,7 +18,10 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     `cures` and `guilty_pass` are the evidence by which a sweep recognizes the bug: the flag sets
     under which the case passes, and the pass that first makes it wrong. `cures` is `None` until
-    they have been looked for.
+    they have been looked for. `front_end` names a front end in which the failure shows.
+
+    A corpus's keeper may add `source`, a public report; `same_as`, the entry that stands for the
+    same cause; and `deliberate`, if IREE means to do this.
     """
 
     format: int
@@ -31,6 +34,10 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     source: str = ""
     cures: tuple[str, ...] | None = None
     guilty_pass: str = msgspec.field(default="", name="pass")
+    front_end: str = ""
+    needs_front_end: bool = False
+    same_as: str = ""
+    deliberate: bool = False
     verdicts: dict[str, Verdict] = {}
 
 

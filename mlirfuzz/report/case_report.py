@@ -15,7 +15,7 @@ from mlirfuzz.errors import UserError
 from mlirfuzz.report.exhibit import read_exhibit
 from mlirfuzz.report.issue import issue_text
 from mlirfuzz.toolchain import process
-from mlirfuzz.triage.examine import Examination, find_cures
+from mlirfuzz.triage.examine import Examination
 
 
 def case_issue(checker: Checker, opened: OpenedCase, record: Record | None) -> str:
@@ -32,7 +32,7 @@ def case_issue(checker: Checker, opened: OpenedCase, record: Record | None) -> s
     if not located.outcome.verdict.is_bug:
         raise UserError("the failure did not repeat, so there is nothing to report")
     failing = Failing(case, flags, located.outcome)
-    files = Examination(failing, find_cures(checker, failing), located).files(checker)
+    files = Examination.of(checker, failing, located).files(checker)
     with process.scratch() as scratch:
         write_files(folder := scratch / "case", files)
         _add_verdicts(folder, record)

@@ -6,7 +6,7 @@ from functools import cache
 from mlirfuzz.bisect.search import Answer, answer
 from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.cases.case import Case, ProgramCase
-from mlirfuzz.cases.folder import CaseFiles, case_text
+from mlirfuzz.cases.folder import CaseFiles
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
@@ -19,8 +19,6 @@ from mlirfuzz.triage.examine import Examination, examine, find_pass, guilty_pass
 from mlirfuzz.triage.front_ends import (
     dialect_of,
     dialect_traits,
-    needs_front_end,
-    through_front_end,
 )
 from mlirfuzz.triage.sighting import Diagnosis, digest_of
 
@@ -49,25 +47,18 @@ def diagnose(
     if not baseline and (plainer := _on_plainest_target(checker, found)):
         shown_on, found = plainer
         shrunk = replace(shrunk, outcome=found.failing.outcome)
-    files, needs = dict(found.files(shown_on)), traits_of(shrunk.case)
-    if not needs_front_end(shown_on, shrunk):
-        needs -= dialect_traits(dialect_of(shrunk.case))
-    reached = through_front_end(shown_on, shrunk)
-    front_end = dialect_of(reached.case).value if reached else ""
-    if reached and reached is not shrunk:
-        text = case_text(shown_on, reached.case, reached.flags, reached.outcome)
-        files[f"in-{front_end}.mlir"] = text
+    files = found.files(shown_on)
     diagnosis = Diagnosis(
         checker.target.name,
         shrunk.flags,
         replace(shrunk.outcome, log="", got=()),
-        needs,
+        needs_of(shrunk.case, needs_front_end=found.needs_front_end),
         _form(shrunk.case),
         found.cures,
         shrunk.minimal,
         found.guilty_pass,
         digest_of(files),
-        front_end,
+        found.front_end,
     )
     return Diagnosed(shrunk, diagnosis, files)
 
@@ -91,6 +82,11 @@ def traits_of(case: Case) -> Traits:
     if not isinstance(case, ProgramCase):
         return frozenset()
     return traits(case.program) | dialect_traits(case.dialect)
+
+
+def needs_of(case: Case, *, needs_front_end: bool) -> Traits:
+    """The traits of a shrunk case, less its dialect if it fails in linalg too."""
+    return traits_of(case) - (frozenset() if needs_front_end else dialect_traits(dialect_of(case)))
 
 
 def _passes_on(baseline: Checker) -> Invariant:

@@ -22,7 +22,7 @@ from mlirfuzz.targets.setup import Setup
 from mlirfuzz.toolchain.releases import Iree
 from mlirfuzz.triage.corpus import entries, recorded_verdict
 from mlirfuzz.triage.deliberate import deliberate_reason
-from mlirfuzz.triage.diagnose import traits_of
+from mlirfuzz.triage.diagnose import needs_of
 from mlirfuzz.triage.examine import find_cures, find_pass, guilty_pass
 from mlirfuzz.triage.sighting import Diagnosis, Sighting, digest_of
 
@@ -94,7 +94,7 @@ def entry_diagnosis(path: Path, record: Record, verdict: Verdict, iree: Iree) ->
         record.target,
         Setup(iree, opened.target).extra_flags(opened.flags),
         outcome,
-        traits_of(opened.case),
+        needs_of(opened.case, needs_front_end=record.needs_front_end),
         cures=None if record.cures is None else frozenset(record.cures),
         guilty_pass=record.guilty_pass,
         digest=digest_of(read_files(path)),

@@ -8,7 +8,7 @@ from mlirfuzz.cases.folder import SCRIPT, script_files, write_files
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Failing, Verdict
-from mlirfuzz.cases.record import Record, read_record, write_record
+from mlirfuzz.cases.record import read_record, write_record
 from mlirfuzz.cases.script import HARDWARE_RADIUS
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.toolchain.releases import Iree, find_iree
@@ -35,22 +35,17 @@ def refresh_entry(path: Path, iree: Iree | None, timeout: float) -> str | None:
         outcome = checker.confirm(opened.case, flags, seen_failing=record.verdict is Verdict.FLAKY)
         if not outcome.verdict.is_bug:
             return f"its verdict on IREE {checker.iree.name} is {outcome.verdict}"
-        files = script_files(checker, opened.case, flags, outcome)
-        write_record(path, _with_evidence(record, checker, Failing(opened.case, flags, outcome)))
+        found = examine(checker, Failing(opened.case, flags, outcome), pretty=False)
+        files = {
+            **script_files(checker, opened.case, flags, outcome),
+            **found.front_end_files(checker),
+        }
+    write_record(
+        path, found.recorded_in(msgspec.structs.replace(record, signature=outcome.signature))
+    )
     _remove_script(path)
     write_files(path, files)
     return None
-
-
-def _with_evidence(record: Record, checker: Checker, failing: Failing) -> Record:
-    found = examine(checker, failing, pretty=False)
-    cures = found.cures
-    return msgspec.structs.replace(
-        record,
-        signature=failing.outcome.signature,
-        cures=None if cures is None else tuple(sorted(cures)),
-        guilty_pass=found.guilty_pass,
-    )
 
 
 def _remove_script(path: Path) -> None:
