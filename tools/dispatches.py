@@ -75,7 +75,8 @@ def broken(rng: Random, op: Op, line: str) -> tuple[str, str]:
         extra = (
             "%at = linalg.index 0 : index %first = arith.constant 0 : index"
             " %hit = arith.cmpi eq, %at, %first : index"
-            f" %one = arith.constant 1.0 : {type_} %bad = arith.select %hit, %one, {value} : {type_}"
+            f" %one = arith.constant 1.0 : {type_}"
+            f" %bad = arith.select %hit, %one, {value} : {type_}"
         )
     return kind, f"{extra} {line.replace(f'({value}', '(%bad', 1)}"
 

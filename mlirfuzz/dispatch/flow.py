@@ -14,8 +14,10 @@ from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.diagnostics import SOURCE_NAME, Failure
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.releases import Iree
+from mlirfuzz.toolchain.reprint import GENERIC, reprint
 
-_TO_FLOW = ("--compile-to=flow", "--mlir-print-op-generic", "--mlir-print-debuginfo")
+_TO_FLOW = "--compile-to=flow"
+_PRINTING = (GENERIC, "--mlir-print-debuginfo")
 _FILE_LOCATION = re.compile(r'"([^"]*)":(\d+):(\d+)')
 
 
@@ -110,7 +112,12 @@ class FlowModel:
 
 
 def to_flow(iree: Iree, source: bytes, flags: Flags, timeout: float) -> FlowModel | Failure:
-    text = compile_source(iree, source, override(flags, _TO_FLOW), timeout)
+    text = compile_source(iree, source, override(flags, (_TO_FLOW, *_PRINTING)), timeout)
+    if isinstance(text, bytes) and b"dense_resource<" in text and b"\n{-#" not in text:
+        # Older releases leave the weights out of their text, but not out of their bytecode.
+        as_bytecode = override(flags, (_TO_FLOW, "--emit-mlir-bytecode"))
+        if isinstance(bytecode := compile_source(iree, source, as_bytecode, timeout), bytes):
+            text = reprint(iree, bytecode, timeout, *_PRINTING) or text
     return text if isinstance(text, Failure) else FlowModel(text, parse(text))
 
 

@@ -51,6 +51,8 @@ def print_dispatches(found: DispatchBisection, path: Path | None, page: Path | N
     # Not a table, which would fold the long names that a user wants to copy.
     width = max((len(dispatch.location) for dispatch in found.dispatches), default=0)
     for number, dispatch in enumerate(found.dispatches):
+        if found.outcome.failed_to_compile and not dispatch.verdict.is_bug:
+            continue
         columns = f"{number:>4}  {dispatch.verdict:<13} {_number(dispatch.error):>7}"
         style = "red" if dispatch.verdict.is_bug else None
         OUT.print(f"{columns}  {dispatch.location:<{width}}  {dispatch.name}", style=style)
@@ -95,11 +97,17 @@ def conclusion(found: DispatchBisection) -> Iterator[str]:
         yield "It fails alone too." if found.fails_alone else "It fails only inside the model."
     elif found.cause:
         yield f"{_CAUSES[found.cause]}: {found.detail}."
+    elif found.outcome.verdict is Verdict.INCONCLUSIVE and _all_pass(found):
+        yield "A fault before or between the dispatches shows only in the model's own result."
     if found.cause is Cause.ROUNDING:
         yield from _growth(found)
     if (number := found.first_non_finite) is not None:
         first = found.dispatches[number]
         yield f"The first {first.non_finite} comes from dispatch {number}, at {first.location}."
+
+
+def _all_pass(found: DispatchBisection) -> bool:
+    return {dispatch.verdict for dispatch in found.dispatches} == {Verdict.PASS}
 
 
 def _growth(found: DispatchBisection) -> Iterator[str]:

@@ -11,10 +11,10 @@ from mlirfuzz.check.checker import Checker
 from mlirfuzz.dispatch.alone import as_dispatch, as_function, tensor_operands
 from mlirfuzz.dispatch.flow import Dispatch
 from mlirfuzz.dispatch.reference import DispatchJudge, to_array
-from mlirfuzz.dispatch.tidy import tidied
 from mlirfuzz.interpret.errors import Stopped
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.toolchain.flags import Flags
+from mlirfuzz.toolchain.reprint import reprint
 
 
 def check_alone(
@@ -51,6 +51,7 @@ def check_alone(
 def _forms(
     checker: Checker, judge: DispatchJudge, dispatch: Dispatch, values: Mapping[str, Array]
 ) -> Iterator[bytes]:
-    with suppress(Stopped):
-        yield tidied(checker.iree, as_function(judge.module, dispatch, values), checker.timeout)
-    yield tidied(checker.iree, as_dispatch(judge.module, dispatch, values), checker.timeout)
+    for form in as_function, as_dispatch:
+        with suppress(Stopped):
+            generic = form(judge.module, dispatch, values)
+            yield reprint(checker.iree, generic, checker.timeout) or generic
