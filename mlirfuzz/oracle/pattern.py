@@ -80,6 +80,8 @@ def _values(wrong: Array, expected: Array, got: Array) -> Iterator[str]:
         return
     elif (found == found[0]).all():
         yield f"all {found[0]:g}"
+    elif not np.isfinite(right).all():
+        return
     elif (found - right == found[0] - right[0]).all():
         yield f"all off by {found[0] - right[0]:g}"
     elif right.all() and (found / right == found[0] / right[0]).all():
