@@ -7,7 +7,7 @@ from mlirfuzz.campaign.settings import Words, words
 from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.dialect_mix import dialect_mix
 from mlirfuzz.cases.supply import supply_case
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.toolchain.probe import lacking_spellings
 from mlirfuzz.toolchain.releases import find_iree
 

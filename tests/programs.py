@@ -4,7 +4,7 @@ from contextlib import suppress
 from random import Random
 
 from mlirfuzz.cases.case import draw_case
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.build import Builder

@@ -29,7 +29,7 @@ from mlirfuzz.campaign.settings import Settings
 from mlirfuzz.cases.case import GeneratedCase, draw_case
 from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.cli.options import duration
-from mlirfuzz.generate.menu import GeneratorOptions
+from mlirfuzz.generate.options import GeneratorOptions
 from mlirfuzz.generate.sizes import fit
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.dtypes import DType

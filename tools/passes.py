@@ -28,7 +28,7 @@ from mlirfuzz.bisect.passes.search import find_boundary
 from mlirfuzz.cases.case import draw_case
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.check.checker import Checker
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.probe import lacking_spellings

@@ -17,7 +17,7 @@ from mlirfuzz.cases.supply import cases_at_once, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.menu import GeneratorOptions
+from mlirfuzz.generate.options import GeneratorOptions
 from mlirfuzz.program.model import Program
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.targets.target import CannotRun, Target

@@ -9,7 +9,7 @@ from random import Random
 
 from mlirfuzz.cases.case import ProgramCase, draw_case
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.menu import GeneratorOptions
+from mlirfuzz.generate.options import GeneratorOptions
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.composites.attention import Attention
 from mlirfuzz.program.edit import extent_names

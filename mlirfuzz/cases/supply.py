@@ -11,7 +11,7 @@ from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_problems
-from mlirfuzz.generate.menu import GeneratorOptions, select
+from mlirfuzz.generate.options import GeneratorOptions, select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.generate.user_templates import case_templates, expand, read_templates
 from mlirfuzz.program.model import Program

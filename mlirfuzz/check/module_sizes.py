@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mlirfuzz.cases.case import GeneratedCase
 from mlirfuzz.frontends.dialects import Dialect
-from mlirfuzz.generate.menu import STORAGE_TYPES
+from mlirfuzz.generate.options import STORAGE_TYPES
 from mlirfuzz.program.edit import extent_names
 from mlirfuzz.toolchain.diagnostics import Failure
 from mlirfuzz.toolchain.flags import Flags, flag_value, without_llvm_options

@@ -7,7 +7,7 @@ import typer
 from mlirfuzz.campaign.plan import obstacle
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.cli import options
-from mlirfuzz.generate.menu import RECIPES, select
+from mlirfuzz.generate.options import RECIPES, select
 from mlirfuzz.report import terminal
 from mlirfuzz.targets.registry import DEFAULT_TARGET, find_target
 from mlirfuzz.toolchain.catalog import flag_sets

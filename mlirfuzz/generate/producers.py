@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mlirfuzz.generate import layout, quantized
-from mlirfuzz.generate.menu import STORAGE_TYPES
+from mlirfuzz.generate.options import STORAGE_TYPES
 from mlirfuzz.generate.sizes import MAX_ELEMENTS
 from mlirfuzz.generate.sketch import Producer, Sketch
 from mlirfuzz.program import model

@@ -17,7 +17,7 @@ from mlirfuzz.generate.layers import (
     apply_layer,
     draw_kind,
 )
-from mlirfuzz.generate.menu import OPERAND_TYPES, GeneratorOptions
+from mlirfuzz.generate.options import OPERAND_TYPES, GeneratorOptions
 from mlirfuzz.generate.quantized import add_int8_pipeline
 from mlirfuzz.generate.sizes import MAX_ELEMENTS, weighted
 from mlirfuzz.generate.sketch import Consumer, Sketch, Step

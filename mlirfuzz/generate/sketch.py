@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from mlirfuzz.generate import sizes
 from mlirfuzz.generate.data import Style, draw_inputs, is_approximate
-from mlirfuzz.generate.menu import OPERAND_TYPES, GeneratorOptions
+from mlirfuzz.generate.options import OPERAND_TYPES, GeneratorOptions
 from mlirfuzz.program import scalar
 from mlirfuzz.program.affine import Expr, loop, name_of, substitute, variable
 from mlirfuzz.program.composite import Drawing, SizeKind

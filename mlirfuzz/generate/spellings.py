@@ -3,7 +3,7 @@
 from random import Random
 
 from mlirfuzz.generate.layers import add_layer
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder

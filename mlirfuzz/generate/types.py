@@ -3,7 +3,7 @@
 from random import Random
 from typing import TypeAlias
 
-from mlirfuzz.generate.menu import GeneratorOptions
+from mlirfuzz.generate.options import GeneratorOptions
 from mlirfuzz.generate.sizes import weighted
 from mlirfuzz.program.composite import CompositeOp
 from mlirfuzz.program.dtypes import DType

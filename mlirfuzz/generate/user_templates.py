@@ -11,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate import sizes
-from mlirfuzz.generate.menu import OPERAND_TYPES, GeneratorOptions
+from mlirfuzz.generate.options import OPERAND_TYPES, GeneratorOptions
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.terms import accumulator_of
 

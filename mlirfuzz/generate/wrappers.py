@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mlirfuzz.generate.menu import OPERAND_TYPES
+from mlirfuzz.generate.options import OPERAND_TYPES
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from mlirfuzz.campaign.plan import Plan
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.toolchain.catalog import FlagSet
 

@@ -10,7 +10,7 @@ from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check.batch import CompileCache
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.unchanged import Dispatches
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program.affine import variable
 from mlirfuzz.program.dtypes import DType

@@ -1,4 +1,4 @@
-from mlirfuzz.generate.menu import RECIPES, select
+from mlirfuzz.generate.options import RECIPES, select
 from mlirfuzz.toolchain.probe import lacking_spellings
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from mlirfuzz.cases.case import draw_case
 from mlirfuzz.generate.data import is_approximate
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.oracle.compare import compare

@@ -4,7 +4,7 @@ import pytest
 from iree.compiler import ir
 
 from mlirfuzz.errors import UserError
-from mlirfuzz.generate.menu import OPERAND_TYPES, STORAGE_TYPES, select
+from mlirfuzz.generate.options import OPERAND_TYPES, STORAGE_TYPES, select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.program import model
 from mlirfuzz.program.named import NAMED_OPS

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlirfuzz.cases.case import draw_case
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.interpret.errors import Violation
 from mlirfuzz.oracle.compare import compare

@@ -12,7 +12,7 @@ from iree.compiler import ir
 
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.generate.layers import add_layer
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_nested_op, draw_program
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.oracle.compare import compare

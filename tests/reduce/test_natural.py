@@ -10,7 +10,7 @@ from iree.compiler import ir
 from mlirfuzz import api
 from mlirfuzz.cases.case import draw_case
 from mlirfuzz.cases.open import open_case
-from mlirfuzz.generate.menu import select
+from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_program
 from mlirfuzz.oracle.evaluate import evaluate
 from mlirfuzz.program.read import read

@@ -19,6 +19,10 @@ from mlirfuzz.program.terms import (
     neutral,
 )
 
+# One GPU thread may take a whole row, sorting it in quadratic time, and each step of a thread is
+# slow under emulation.
+_MOST_SERIAL_STEPS = 600
+
 
 @dataclass(frozen=True)
 class SortWithIndices(CompositeOp):
@@ -49,8 +53,7 @@ class SortWithIndices(CompositeOp):
         if not (shape := sketch.shape(source)):
             return ()
         axis = sketch.axis(source)
-        # IREE may sort by exchanging neighbours, in quadratic time.
-        if sketch.elements(shape) * sketch.elements([shape[axis]]) > 1 << 17:
+        if sketch.elements([shape[axis]]) ** 2 > _MOST_SERIAL_STEPS:
             return ()
         index_type = sketch.rng.choice([None, DType.I32, DType.I64])
         return sketch.composite(cls(axis, sketch.chance(0.5), index_type), source)
@@ -90,7 +93,9 @@ class TopK(CompositeOp):
             return ()
         axis = sketch.axis(source)
         length = min(sketch.sizes(shape[axis]))
-        count = sketch.size("spatial", min(length, (1 << 16) // sketch.elements(shape)))
+        if not (most := _MOST_SERIAL_STEPS // sketch.elements([shape[axis]])):
+            return ()
+        count = sketch.size("spatial", min(length, most))
         op = cls(axis, count, sketch.chance(0.7), sketch.chance(0.6))
         values, indices = sketch.composite(op, source)
         return [values, indices] if op.first_wins else [values]
@@ -120,11 +125,8 @@ class Scan(CompositeOp):
         if not sketch.shape(source):
             return ()
         kind, axis = sketch.rng.choice(["add", "add", "add", "max", "min"]), sketch.axis(source)
-        length = sketch.elements([sketch.shape(source)[axis]])
-        if (
-            kind == "add"
-            and sketch.dtype(source).is_float
-            and length > 2 ** sketch.dtype(source).precision // 8
-        ):
+        length, dtype = sketch.elements([sketch.shape(source)[axis]]), sketch.dtype(source)
+        is_inexact = kind == "add" and dtype.is_float and length > 2**dtype.precision // 8
+        if is_inexact or length > _MOST_SERIAL_STEPS:
             return ()
         return sketch.composite(cls(kind, axis, kind != "add" or sketch.chance(0.7)), source)
