@@ -179,7 +179,9 @@ class OpaqueCase(Case):
         return [Type(x.value.shape, DType.of(x.value), scalar) for x, scalar in pairs]
 
     def work(self, input_set: InputSet) -> int:
-        return sum(array.size for array in input_set.inputs)
+        """Each input and each weight is used at least once."""
+        weight_bytes = len(self.source) // 2 + sum(x.path.stat().st_size for x in self.parameters)
+        return sum(array.size for array in input_set.inputs) + weight_bytes // 4
 
 
 def draw_case(

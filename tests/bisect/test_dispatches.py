@@ -37,6 +37,15 @@ LOOP = """func.func @main(%x: tensor<?xf32>, %count: index, %step: f32) -> tenso
   }
   return %sum : tensor<?xf32>
 }"""
+GATHER = """func.func @main(%table: tensor<8xf32>, %ids: tensor<4xi32>) -> tensor<4xf32> {
+  %empty = tensor.empty() : tensor<4xf32>
+  %rows = linalg.map ins(%ids : tensor<4xi32>) outs(%empty : tensor<4xf32>) (%id: i32, %_: f32) {
+    %index = arith.index_cast %id : i32 to index
+    %row = tensor.extract %table[%index] : tensor<8xf32>
+    linalg.yield %row : f32
+  }
+  return %rows : tensor<4xf32>
+}"""
 
 
 def edits_after(phase, pattern, replacement):
@@ -153,3 +162,20 @@ def test_a_large_case_is_shrunk_from_its_first_wrong_dispatch(
         mlirfuzz("shrink", model, "--iree", wrong_softmax, "--time=0.1", "--out=small").status == 1
     )
     assert "matmul" not in (tmp_path / "small/case.mlir").read_text()
+
+
+def test_a_dispatch_that_the_emulator_gives_up_on_is_not_wrong(model, monkeypatch, tmp_path):
+    # The runner's process finds this file first, and so runs out of time at once.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\nif sys.orig_argv[-2] == 'mlirfuzz.targets.child':\n"
+        "    from mlirfuzz.targets import emulated_gpu\n    emulated_gpu._CPU_SHARE = 0\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    found = api.bisect_dispatches(model, target="gfx942", timeout=61)
+    assert (found.outcome.verdict, found.first_bad) == ("unsupported", None)
+
+
+def test_an_index_out_of_bounds_in_the_inputs_is_not_irees_fault(tmp_path):
+    (file := tmp_path / "gather.mlir").write_text(GATHER)
+    found = api.bisect_dispatches(file, inputs=["8xf32=1", "4xi32=2000000000"])
+    assert found.outcome.verdict == "inconclusive" and "out of bounds" in found.outcome.message

@@ -4,7 +4,7 @@ Rounding errors then do not build up with depth, so the bounds stay sharp in a m
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
@@ -102,22 +102,23 @@ class _Search:
         devices, inputs = self.checker.devices(self.flags), self._first_inputs()
         if isinstance(devices, CannotRun) or inputs is None:
             return DispatchBisection(not_run(devices), notes=self.opened.case.notes)
-        with self._traced(binary, devices[0], inputs) as (trace, fault):
-            found = self._judge_dispatches(trace, fault, devices[0])
+        with ExitStack() as traces:
+            device = devices[0]
+            trace, fault = traces.enter_context(self._traced(binary, device, inputs))
+            found = self._judge_dispatches(trace, fault, device)
             if found.first_bad is not None or fault:
                 return found
             case, outcome = self._check_whole()
             if not outcome.verdict.is_bug:
                 return replace(found, outcome=outcome, notes=case.notes)
-            # Guard pages are for finding a fault, and tracing goes without them.
-            device = next(x for x in devices if tuple(x.tool_flags) == outcome.device)
-            if device is devices[0] and not outcome.input_set:
-                return self._explain(found, outcome, trace, device)
-        inputs = case.input_sets[outcome.input_set or 0].inputs
-        with self._traced(binary, device, inputs) as (trace, fault):
-            found = self._judge_dispatches(trace, fault, device)
-            if found.first_bad is not None or fault:
-                return found
+            # It may have failed on other inputs, on a thread pool or with waves in another order.
+            inputs = case.input_sets[outcome.input_set or 0].inputs
+            suspects = [x for x in devices if tuple(x.tool_flags) == outcome.device and not x.guard]
+            for device in (x for x in suspects if x is not devices[0] or outcome.input_set):
+                trace, fault = traces.enter_context(self._traced(binary, device, inputs))
+                found = self._judge_dispatches(trace, fault, device)
+                if found.first_bad is not None or fault:
+                    return found
             return self._explain(found, outcome, trace, device)
 
     def _check_whole(self) -> tuple[Case, Outcome]:
@@ -194,6 +195,13 @@ class _Search:
                     execution.variables(),
                     result.verdict,
                 )
+                if fault and device.emulated and not alone.outcome.verdict.is_wrong_result:
+                    # The emulator stopped in this dispatch, and ran none of the later ones.
+                    results.append(self._result(dispatch, fault.verdict, fault.message))
+                    first_bad, first_alone = (
+                        (number, alone) if fault.verdict.is_bug else (None, None)
+                    )
+                    break
                 result = self._with_baseline(result, alone)
                 baseline_verdicts[dispatch.name] = result.baseline
                 if self._counts(result):

@@ -36,10 +36,9 @@ def judge_execution(
         return replace(result, message="the device promises nothing about infinities and NaNs")
     result = replace(result, error=relative_error(expected, got), allowed=_allowed(expected))
     if difference := compare(expected, got):
-        if (
-            max(x.size for x in values) * max(x.size for x in inputs or values)
-            > device.trusted_work
-        ):
+        # No loop nest has more iterations than its result's elements times its largest input's.
+        most_work = max(x.size for x in values) * max((x.size for x in inputs), default=1)
+        if most_work > device.trusted_work:
             return replace(result, message=f"it is wrong, but {device.name} cuts loops short")
         return replace(result, verdict=Verdict.MISMATCH, message=str(difference))
     if is_conclusive(expected):
@@ -77,9 +76,13 @@ def relative_error(expected: Sequence[Expected], got: Sequence[Array]) -> float:
 
 
 def _allowed(expected: Sequence[Expected]) -> float:
+    """The median among the elements that may be rounded at all."""
     with np.errstate(all="ignore"):
-        shares = [np.median(x.radius / scale(x.value)) for x in expected if x.radius is not None]
-    return float(np.nan_to_num(max(shares, default=0), nan=1, posinf=1))
+        shares = [
+            (x.radius / scale(x.value))[x.radius > 0] for x in expected if x.radius is not None
+        ]
+    medians = [np.median(share) for share in shares if share.size]
+    return float(np.nan_to_num(max(medians, default=0), nan=1, posinf=1))
 
 
 def _new_non_finite(inputs: Sequence[Array], results: Sequence[Array]) -> str:
