@@ -9,6 +9,7 @@ from math import prod
 import numpy as np
 
 from mlirfuzz.cases.case import InputSet
+from mlirfuzz.dispatch.printer import Printer
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.realistic import sharpest_inputs
 from mlirfuzz.interpret.errors import (
@@ -169,6 +170,24 @@ def entry_point(module: Module, name: str | None) -> Op:
     if name is not None and name.removeprefix("@") not in names:
         raise UserError(f"there is no public function '{name}'; choose from {', '.join(names)}")
     return functions[names[0] if name is None else name.removeprefix("@")]
+
+
+def returning_checked(test: Interpreted) -> bytes | None:
+    """If it is one of IREE's tests, its module with the checked values returned instead."""
+    function, block = test.function, test.function.regions[0].entry
+    checks = [op for op in block.ops if op.name.startswith("check.expect_")]
+    if not checks or len(function.regions[0].blocks) > 1:
+        return None
+    block.ops, end = [op for op in block.ops if op not in checks], block.ops[-1]
+    for op in checks:
+        end.operands += op.operands
+        end.operand_types += op.operand_types
+    arguments, results = (", ".join(map(str, x)) for x in (block.argument_types, end.operand_types))
+    function.attributes = {**function.attributes, "function_type": f"({arguments}) -> ({results})"}
+    for other in public_functions(test.module).values():
+        if other is not function:
+            other.attributes = {**other.attributes, "sym_visibility": '"private"'}
+    return Printer(test.module).module_text().encode()
 
 
 def _passed(types: Callable[[], Sequence[IrType]]) -> list[Type]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from mlirfuzz.cases.excerpts import choose, excerpts
-from mlirfuzz.cases.interpreted import Interpreted, entry_point
+from mlirfuzz.cases.interpreted import Interpreted, entry_point, returning_checked
 from mlirfuzz.cases.parameters import ParameterValues
 from mlirfuzz.dispatch.dumps import Dump, is_dump, open_dump
 from mlirfuzz.errors import UserError
@@ -99,6 +99,11 @@ def open_source(
     name = source.function if source.parses or source.function != "main" or function else None
     try:
         found = open_interpreted(source.linalg, name, iree, flags, timeout, lowered=source.lowered)
+        # The installed parser has already done this for any test that it can parse.
+        if test := returning_checked(found):
+            text = reprint(iree or find_iree(), test, timeout, "--symbol-dce") or test
+            opened = open_source(text, found.function.attr("sym_name"), iree, flags, timeout)
+            return replace(opened, lowered=opened.lowered or found.lowered)
         types, _ = found.input_types, found.result_types
     except NoReference:
         return source

@@ -73,6 +73,17 @@ def test_the_syntax_of_an_older_release_is_read_and_keys_are_made_distinct(opene
     assert case.input_sets[0].expected()[0].radius is None
 
 
+def test_an_older_releases_test_returns_what_it_checks(opened):
+    check = "check.expect_eq(%r#1, %x) : tensor<40xbf16>\nreturn"
+    text = OLD_SORT.replace(" -> tensor<40xbf16> {", " {")
+    text = text.replace("return %r#1 : tensor<40xbf16>", check)
+    case = opened(
+        text + text.replace("@order", "@other"), iree=find_iree("2.9.0"), function="order"
+    )
+    assert (case.judge, len(case.input_sets[0].expected())) == (Judge.INTERPRETER, 2)
+    assert b"check." not in case.text()
+
+
 def test_a_front_ends_loop_is_interpreted_once_lowered(opened, checker):
     text = """
     func.func @main(%x: tensor<4xi32>, %limit: tensor<i32>) -> tensor<4xi32> {
