@@ -41,16 +41,21 @@ def other_loops(source: Term, axis: int) -> Loops:
 
 
 def pointwise(
-    build: Builder, terms: Sequence[Term], body: Body, loops: Loops | None = None
+    build: Builder,
+    terms: Sequence[Term],
+    body: Body,
+    loops: Loops | None = None,
+    tables: Sequence[int] = (),
 ) -> Term:
     """`body` at every point of `loops`, which are those of the first term unless given.
 
-    In the body, a `LoopIndex` counts along an axis of the result.
+    In the body, a `LoopIndex` counts along an axis of the result. The `tables` that it gathers from
+    are the operands after the terms and the init.
     """
     loops = terms[0].loops if loops is None else loops
     value = body(*_elements(build, terms))
     init = build.empty(_shape(build, terms, loops), value.dtype)
-    return _generic(build, terms, Term(init, loops), loops, value)
+    return _generic(build, terms, Term(init, loops), loops, value, tables)
 
 
 def reduction(
@@ -116,9 +121,16 @@ def _shape(build: Builder, terms: Sequence[Term], loops: Loops) -> list[Expr]:
     return [sizes[name] for name in loops]
 
 
-def _generic(build: Builder, terms: Sequence[Term], init: Term, order: Loops, body: Scalar) -> Term:
+def _generic(
+    build: Builder,
+    terms: Sequence[Term],
+    init: Term,
+    order: Loops,
+    body: Scalar,
+    tables: Sequence[int] = (),
+) -> Term:
     operands = [*terms, init]
     maps = [tuple(loop(order.index(name)) for name in each.loops) for each in operands]
     reductions = [name not in init.loops for name in order]
-    nodes = [each.node for each in operands]
+    nodes = [*(each.node for each in operands), *tables]
     return Term(build.structured("generic", nodes, maps, reductions, body), init.loops)

@@ -163,6 +163,9 @@ def retyping(to: dict[DType, DType], subject: Subject) -> Subject | None:
     program = subject.program
     if any(isinstance(x, Apply) and x.op == "arith.bitcast" for x in program.scalar_steps()):
         return None
+    for op in (node.op for node in program.all_nodes() if isinstance(node, model.Composite)):
+        if not op.source_types.issuperset(to.get(dtype, dtype) for dtype in op.source_types):
+            return None
     nodes = tuple(map(change, program.nodes))
     values = {x: convert(subject.values[x], nodes[x].type.dtype) for x in program.inputs}
     return Subject(Program(nodes, program.results), values)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.composite import (
     FLOATS,
@@ -15,7 +17,8 @@ from mlirfuzz.program.composite import (
 )
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.scalar import (
-    Apply,
+    Gather,
+    Literal,
     Scalar,
     arith,
     cast,
@@ -105,17 +108,28 @@ class ScaledMatmul(SpelledOp):
     source_types = frozenset({DType.I8})
 
     def decompose(self, build: Builder, operands: Sequence[int]) -> Sequence[int]:
-        def number(byte: Scalar, exponent: Scalar, shift: Scalar) -> Scalar:
-            bits = cast(function("arith.shrui", byte, shift), DType.I4)
-            small = Apply("arith.bitcast", (bits,), DType.F4E2M1FN)
-            scale = Apply("arith.bitcast", (exponent,), DType.F8E8M0FNU)
-            return arith("mul", cast(small, DType.F32), cast(scale, DType.F32))
+        """By tables, since a target may take these types here and yet not convert to them."""
 
+        def number(byte: Scalar, exponent: Scalar, shift: Scalar) -> Scalar:
+            bits = function(
+                "arith.andi", function("arith.shrui", byte, shift), Literal(15, DType.I8)
+            )
+            # The tables follow the three inputs and the init.
+            small, scale = (
+                Gather(operand, (cast(code, DType.INDEX, unsigned=True),), DType.F32)
+                for operand, code in [(4, bits), (5, exponent)]
+            )
+            return arith("mul", small, scale)
+
+        tables = [
+            build.constant(np.arange(2**dtype.bits, dtype=np.uint8).view(dtype.numpy), DType.F32)
+            for dtype in (DType.F4E2M1FN, DType.F8E8M0FNU)
+        ]
         shifts = Term(build.constant([0, 4], DType.I8), ("half",))
         factors = []
         for rows, matrix, exponents in zip("mn", operands[:2], operands[2:], strict=True):
             terms = Term(matrix, (rows, "block", "byte")), Term(exponents, (rows, "block")), shifts
-            factors.append(pointwise(build, terms, number, (rows, "block", "byte", "half")))
+            factors.append(pointwise(build, terms, number, (rows, "block", "byte", "half"), tables))
         return [reduction(build, factors, "mn", "add", lambda x, y: arith("mul", x, y)).node]
 
     def roles(self) -> Mapping[int, Role]:
