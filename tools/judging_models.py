@@ -215,7 +215,7 @@ def main(out: Path, seed: int = 1, only: str = "*") -> None:
                 export_as_torch(out / name, model, [x.detach() for x in inputs])
     models = {
         "resnet18-224": lambda: resnet(224),
-        "resnet18-32": lambda: resnet(32),
+        "resnet18-64": lambda: resnet(64),
         "minilm": minilm,
     }
     for name, load in models.items():
