@@ -1,10 +1,10 @@
 """What `bisect-passes` names, and what it costs.
 
     python tools/passes.py corpus [--iree RELEASE] [--other-failures] [--out DIR]
-    python tools/passes.py passing TARGET [--cases 100] [--seed S] [--iree RELEASE]
+    python tools/passes.py passing TARGET... [--cases 100] [--every N] [--seed S] [--iree RELEASE]
 
 `corpus` runs the command on each entry that gives a wrong result on the release. `passing`
-interprets every stage of generated cases that pass, and then searches them as if they had failed.
+searches generated cases that pass as if they had failed, and interprets every Nth of their stages.
 """
 
 import json
@@ -12,10 +12,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, islice
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -85,38 +86,52 @@ def _passing_cases(
                 yield number, Failing(case, (), outcome)
 
 
+@dataclass
+class _Tally:
+    cases: int = 0
+    blamed: int = 0
+    statuses: Counter[Status] = field(default_factory=Counter)
+
+    def __str__(self) -> str:
+        share = 1 - self.statuses[Status.UNJUDGED] / self.statuses.total()
+        counts = ", ".join(f"{n} {status.name.lower()}" for status, n in self.statuses.items())
+        stages = f"{share:.1%} of {self.statuses.total()} stages interpreted ({counts})"
+        return f"a pass is blamed in {self.blamed} of {self.cases} cases; {stages}"
+
+
+def _survey(checker: Checker, subject: Failing, seed: int, every: int, tally: _Tally) -> None:
+    stages = dump_stages(checker, subject)
+    judge = StageJudge(stages, question_of(checker, subject), _SECONDS_A_CASE)
+    label = f"{checker.target.name} seed {seed}"
+    if boundary := find_boundary(judge, None):
+        tally.blamed += 1
+        print(f"{label}: blames {boundary.bad.name}: {judge(boundary.bad).detail}")
+    judgements = [judge(stage) for stage in stages.interpretable[seed % every :: every]]
+    tally.cases += 1
+    tally.statuses.update(judgement.status for judgement in judgements)
+    for odd in {x.status: x for x in judgements if x.status is not Status.RIGHT}.values():
+        print(f"{label}: {odd.status.name.lower()}: {'; '.join([odd.detail, *odd.hazards[:1]])}")
+
+
 @app.command()
 def passing(
-    target: str,
+    targets: list[str],
     cases: int = 100,
     seed: int = 0,
-    most_iterations: int = 30_000,
+    every: int = 1,
+    most_iterations: int = 10_000,
     iree: str | None = None,
 ) -> None:
-    statuses: Counter[Status] = Counter()
-    reasons: Counter[str] = Counter()
-    blamed = 0
-    with Checker(find_iree(iree), find_target(target)) as checker:
-        for number, subject in islice(_passing_cases(checker, seed, most_iterations), cases):
-            stages = dump_stages(checker, subject)
-            judge = StageJudge(stages, question_of(checker, subject), _SECONDS_A_CASE)
-            if boundary := find_boundary(judge, None):
-                blamed += 1
-                print(
-                    f"seed {number}: {boundary.bad.name}: {judge(boundary.bad).detail}", flush=True
-                )
-            judgements = [judge(stage) for stage in stages.interpretable]
-            statuses.update(x.status for x in judgements)
-            reasons.update(x.detail for x in judgements if x.status is Status.UNJUDGED)
-            if any(x.status is not Status.RIGHT for x in judgements):
-                counts = Counter(x.status.name.lower() for x in judgements)
-                print(f"seed {number}: {dict(counts)}", flush=True)
-    share = 1 - statuses[Status.UNJUDGED] / statuses.total()
-    print(f"{target}: a pass is blamed in {blamed} of {cases} cases")
-    print(f"{share:.1%} of {statuses.total()} stages interpreted, in {time.process_time():.0f} s")
-    print(", ".join(f"{number} {status.name.lower()}" for status, number in statuses.items()))
-    for reason, number in reasons.most_common():
-        print(f"{number:6} {reason}")
+    tallies = {target: _Tally() for target in targets}
+    with ExitStack() as stack:
+        checkers = [stack.enter_context(Checker(find_iree(iree), find_target(x))) for x in targets]
+        supplies = [_passing_cases(checker, seed, most_iterations) for checker in checkers]
+        for done in range(1, cases + 1):
+            for checker, supply, tally in zip(checkers, supplies, tallies.values(), strict=True):
+                number, subject = next(supply)
+                _survey(checker, subject, number, every, tally)
+            if done % 10 == 0 or done == cases:
+                print(*(f"{target}: {x}" for target, x in tallies.items()), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import difflib
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -41,22 +41,22 @@ class Optimizer:
     tool: Path | None
     timeout: float
 
-    def run(self, module: Unit, *flags: str) -> tuple[bool, str]:
-        """Whether it succeeds, and then the IR that it prints or else its diagnostics."""
+    def run(self, module: Unit, *flags: str) -> process.Finished:
+        """If it succeeds, the log is the IR that it prints."""
         if self.tool is None or not self.tool.exists():
-            return False, ""
+            return process.Finished(1, "")
         with process.scratch() as folder:
             (folder / BEFORE).write_text(module.text, "utf-8")
             command: list[str | Path] = [self.tool, folder / BEFORE, "-o", folder / AFTER]
             options = ["--mlir-disable-threading", "--mlir-print-local-scope", *flags]
             finished = process.run([*command, *options], self.timeout)
             if finished.status != 0:
-                return False, finished.log
-            return True, (folder / AFTER).read_text("utf-8").rstrip() + "\n"
+                return finished
+            return process.Finished(0, (folder / AFTER).read_text("utf-8").rstrip() + "\n")
 
     def pretty(self, module: Unit) -> str | None:
-        succeeded, text = self.run(module)
-        return text if succeeded else None
+        finished = self.run(module)
+        return finished.log if finished.status == 0 else None
 
 
 def step_excerpt(optimizer: Optimizer, stages: Stages, good: Stage | None, bad: Stage) -> Excerpt:
@@ -70,7 +70,8 @@ def step_excerpt(optimizer: Optimizer, stages: Stages, good: Stage | None, bad: 
         if first.has_encoded_bindings and not bad.executable.has_encoded_bindings:
             steps = list(stages.materializations.values()) or steps
         before, after = (_module_of(side) for side in zip(*steps, strict=True))
-    command = _command(optimizer, before, bad, fails=bad is stages.failed)
+    repeats = _fails_in_pass if bad is stages.failed else _gives_result
+    command = _command(optimizer, before, bad, repeats)
     return replace(_sides(optimizer, before, after), command=command)
 
 
@@ -80,9 +81,11 @@ def lowering_excerpt(optimizer: Optimizer, steps: Sequence[tuple[Stage, Stage]])
     return _sides(optimizer, *map(_module_of, sides))
 
 
-def crash_excerpt(optimizer: Optimizer, last: Stage) -> Excerpt:
-    module = _module_of([last.executable]) if last.executable else last.module
-    return Excerpt(optimizer.pretty(module) or module.text)
+def crash_excerpt(optimizer: Optimizer, unfinished: Stage, *, hangs: bool) -> Excerpt:
+    """What a pass was given before it crashed. A pass that hangs is not run again."""
+    module = _module_of([unfinished.executable]) if unfinished.executable else unfinished.module
+    command = None if hangs else _command(optimizer, module, unfinished, _crashes)
+    return Excerpt(optimizer.pretty(module) or module.text, command=command)
 
 
 def _module_of(executables: Sequence[Unit]) -> Unit:
@@ -116,18 +119,15 @@ def diff(before: str, after: str) -> str:
     return "\n".join([f"--- {BEFORE}", f"+++ {AFTER}", *lines, ""]) if lines else ""
 
 
-def _command(optimizer: Optimizer, before: Unit, bad: Stage, *, fails: bool) -> str | None:
+def _command(
+    optimizer: Optimizer,
+    before: Unit,
+    bad: Stage,
+    repeats: Callable[[process.Finished, Stage], bool],
+) -> str | None:
+    printing = "--mlir-print-op-generic", "--mlir-print-ir-after-failure"
     for pipeline in _pipelines(bad):
-        flag = f"--pass-pipeline={pipeline}"
-        printing = "--mlir-print-op-generic", "--mlir-print-ir-after-failure"
-        succeeded, text = optimizer.run(before, flag, *printing)
-        if fails:
-            repeats = not succeeded and bool(
-                re.search(rf"IR Dump After .*{bad.name}.* Failed", text)
-            )
-        else:
-            repeats = succeeded and _holds_result(Unit.parse(text), bad)
-        if repeats:
+        if repeats(optimizer.run(before, f"--pass-pipeline={pipeline}", *printing), bad):
             return f"iree-opt {BEFORE} --pass-pipeline={shlex.quote(pipeline)}"
     return None
 
@@ -139,6 +139,14 @@ def _pipelines(stage: Stage) -> Iterator[str]:
         yield "".join(f"{unit.op}(" for unit in stage.path) + argument + ")" * len(stage.path)
 
 
-def _holds_result(module: Unit, stage: Stage) -> bool:
-    found, wanted = find_path(module, stage.unit), stage.unit
-    return bool(found) and found[-1].same_as(wanted)
+def _gives_result(finished: process.Finished, stage: Stage) -> bool:
+    found = find_path(Unit.parse(finished.log), stage.unit) if finished.status == 0 else ()
+    return bool(found) and found[-1].same_as(stage.unit)
+
+
+def _fails_in_pass(finished: process.Finished, stage: Stage) -> bool:
+    return bool(re.search(rf"IR Dump After .*{stage.name}.* Failed", finished.log))
+
+
+def _crashes(finished: process.Finished, stage: Stage) -> bool:
+    return finished.signal is not None

@@ -22,11 +22,12 @@ from mlirfuzz.interpret.kernel.dialects.gpu import THREAD_OPS
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.run import public_functions, run_function
-from mlirfuzz.interpret.stream.executables import Device
+from mlirfuzz.interpret.stream.executables import DISPATCH_CONFIG, Device
 from mlirfuzz.oracle.bounded import Bounded, is_undefined
 from mlirfuzz.oracle.compare import compare, wrong_elements
 from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.program.dtypes import Array
+from mlirfuzz.targets.guard import ARGUMENT_CHANGED
 
 _GLOBAL = "memref.global"
 # An op of another release may have other operands or attributes than its rule expects.
@@ -58,13 +59,16 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Question:
-    """What a stage must compute. With `strict_bounds`, any access out of bounds is wrong too."""
+    """What a stage must compute."""
 
     function: str
     inputs: Sequence[Array]
     expected: Sequence[Expected]
     vscale: int | None = None
     strict_bounds: bool = False
+    """Whether any access out of bounds is wrong, even if the results are right."""
+    keeps_arguments: bool = False
+    """Whether it is wrong to write into the caller's tensors."""
     parameters: Callable[[str, str], Array] | None = None
 
 
@@ -151,7 +155,8 @@ class StageJudge:
             final = stages[-1].executable
             assert final is not None
             for variant in final.named(VARIANT).values():
-                exports = tuple(child for child in variant.children if child.op != MODULE)
+                configs = (unit for unit in variant.walk() if unit.op == DISPATCH_CONFIG)
+                exports = (*(child for child in variant.children if child.op != MODULE), *configs)
                 final = final.with_child(variant, replace(variant, children=exports))
             found[name] = parse(final.text)
         return found
@@ -175,6 +180,8 @@ def _compare(question: Question, results: Sequence[Bounded], device: Device) -> 
         got = tuple(x.value.astype(reference.value.dtype) for x, reference in pairs)
     if difference := compare(expected, got):
         return Judgement(Status.WRONG, str(difference), hazards, wrong_mask(expected, got), got)
+    if question.keeps_arguments and device.has_changed_argument():
+        return Judgement(Status.WRONG, ARGUMENT_CHANGED, hazards)
     for hazard in device.hazards:
         is_outside = hazard.violation is Violation.OUT_OF_BOUNDS
         if hazard.corrupts_memory or (is_outside and question.strict_bounds):

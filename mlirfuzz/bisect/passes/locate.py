@@ -12,23 +12,37 @@ from mlirfuzz.bisect.passes import excerpt
 from mlirfuzz.bisect.passes.judge import Question, StageJudge, Status, wrong_mask
 from mlirfuzz.bisect.passes.result import PassBisection, Suspect
 from mlirfuzz.bisect.passes.search import Boundary, find_boundary, last_judged
-from mlirfuzz.bisect.passes.stages import DUMP_FLAGS, INPUT, Stage, Stages, read_stages
+from mlirfuzz.bisect.passes.stages import (
+    ALL_PASSES_FLAGS,
+    DUMP_FLAGS,
+    INPUT,
+    Stage,
+    Stages,
+    read_stages,
+    unfinished_pass,
+)
 from mlirfuzz.bisect.search import Answer
 from mlirfuzz.bisect.trial import Trials
 from mlirfuzz.cases.case import Case
-from mlirfuzz.cases.outcome import Failing, Outcome
+from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.cases.parameters import open_parameters
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.targets.aarch64 import Aarch64
-from mlirfuzz.toolchain.compile import compile_log
+from mlirfuzz.targets.guard import ARGUMENT_CHANGED
+from mlirfuzz.toolchain.compile import BEFORE_LLVM, compile_log
 from mlirfuzz.toolchain.flags import Flags, override
 from mlirfuzz.toolchain.probe import lacking_spellings
 
 DEFAULT_SECONDS = 120.0
 # About sixty dumps hold the whole module, with every constant in it.
 _LARGEST_SOURCE = 4 << 20
+_SECONDS_TO_REACH_A_HANG = 15.0
+_COPY_MISSING = (
+    "from this pass on, a result that is tied to an operand overwrites it, so the fault is a copy"
+    " that the pass does not make"
+)
 _CALLS_UKERNEL = re.compile(r"iree_uk_|\"vmvx\.(?!get_)")
 _SERIAL_HOST: Flags = (
     "--iree-stream-partitioning-favor=debug",
@@ -88,10 +102,16 @@ def locate(
     optimizer = excerpt.Optimizer(tool, checker.timeout)
     if not outcome.verdict.is_bug:
         found = _survey(judge, outcome)
-    elif boundary := _boundary(judge, outcome):
+    elif (boundary := _boundary(judge, outcome)) and boundary.bad.name != INPUT:
         found = _at_boundary(judge, outcome, boundary, optimizer)
     elif outcome.failed_to_compile:
-        found = _at_failure(stages, outcome, optimizer)
+        found = _at_failure(checker, failing, stages, optimizer)
+    elif boundary:
+        note = f"the input itself does not give the expected values: {judge(boundary.bad).detail}"
+        found = PassBisection(outcome, note=note)
+    elif not stages.is_complete:
+        note = "with its IR printed, the compile fails or takes too long; try a longer --timeout"
+        found = PassBisection(outcome, note=note)
     else:
         found = _after_last_stage(judge, outcome, optimizer)
     reasons = [x.detail for x in judge.judgements.values() if x.status is Status.UNJUDGED]
@@ -105,9 +125,23 @@ def locate(
 
 
 def dump_stages(checker: Checker, failing: Failing) -> Stages:
+    return read_stages(_log(checker, failing, DUMP_FLAGS))
+
+
+def _log(checker: Checker, failing: Failing, printing: Flags) -> str:
     source = failing.case.text(lacking_spellings(checker.iree))
-    flags = override(checker.all_flags(failing.flags), DUMP_FLAGS)
-    return read_stages(compile_log(checker.iree, source, flags, checker.timeout))
+    # The host's last passes come after the executables', and are needed only if one of them fails.
+    stop = () if _stops_in_mlir(failing.outcome) else (BEFORE_LLVM,)
+    flags = override(checker.all_flags(failing.flags), printing, stop)
+    # A compile that is known to hang need only get as far as the pass that does.
+    hangs = failing.outcome.verdict is Verdict.TIMEOUT and failing.outcome.failed_to_compile
+    timeout = min(checker.timeout, _SECONDS_TO_REACH_A_HANG) if hangs else checker.timeout
+    return compile_log(checker.iree, source, flags, timeout)
+
+
+def _stops_in_mlir(outcome: Outcome) -> bool:
+    """The pass that serializes an executable is the one that runs LLVM."""
+    return bool(outcome.failing_pass) and "Serialize" not in outcome.failing_pass
 
 
 def question_of(checker: Checker, failing: Failing) -> Question | None:
@@ -122,6 +156,7 @@ def question_of(checker: Checker, failing: Failing) -> Question | None:
         input_set.expected(),
         _vscale(checker, failing.flags),
         strict_bounds=outcome.verdict.is_bug and not outcome.verdict.is_wrong_result,
+        keeps_arguments=ARGUMENT_CHANGED in outcome.message,
         parameters=open_parameters(case.parameters, {}, checker.timeout),
     )
 
@@ -155,11 +190,6 @@ def _at_boundary(
     judge: StageJudge, outcome: Outcome, boundary: Boundary, optimizer: excerpt.Optimizer
 ) -> PassBisection:
     good, bad, judgement = boundary.good, boundary.bad, judge(boundary.bad)
-    if bad.name == INPUT:
-        note = f"the input itself does not give the expected values: {judgement.detail}"
-        if outcome.failed_to_compile:
-            return replace(_at_failure(judge.stages, outcome, optimizer), note=note)
-        return PassBisection(outcome, note=note)
     return PassBisection(
         outcome,
         good.name if good else None,
@@ -171,6 +201,7 @@ def _at_boundary(
         same_as_device=any(_are_equal(x.results, outcome.got) for x in judge.judgements.values()),
         config=_config(judge.stages, [bad]),
         excerpt=excerpt.step_excerpt(optimizer, judge.stages, good, bad),
+        note=_COPY_MISSING if bad.in_place and good and not good.in_place else "",
     )
 
 
@@ -179,30 +210,31 @@ def _are_equal(first: Sequence[Array], second: Sequence[Array]) -> bool:
     return bool(first and second) and all(a.tobytes() == b.tobytes() for a, b in pairs)
 
 
-def _at_failure(stages: Stages, outcome: Outcome, optimizer: excerpt.Optimizer) -> PassBisection:
+def _at_failure(
+    checker: Checker, failing: Failing, stages: Stages, optimizer: excerpt.Optimizer
+) -> PassBisection:
     """No earlier stage is known to be wrong, so the pass that failed is the first that is bad."""
     assert stages.last is not None
-    last, failed = stages.last, stages.failed
-    if failed is None:
-        if last.is_lowered and _is_after_mlir(outcome):
-            return PassBisection(outcome, last.name, suspects=(Suspect.BACK_END,))
-        found = PassBisection(outcome, last.name, outcome.failing_pass or None)
-        shown = excerpt.crash_excerpt(optimizer, last)
-        return replace(found, config=_config(stages, [last]), excerpt=shown)
-    earlier = stages.executables.get(failed.executable.symbol) if failed.executable else [last]
+    outcome, last, failed = failing.outcome, stages.last, stages.failed
+    if failed is None and stages.is_complete and not _stops_in_mlir(outcome):
+        return PassBisection(outcome, last.name, suspects=(Suspect.BACK_END,))
+    stopped = failed or unfinished_pass(_log(checker, failing, ALL_PASSES_FLAGS), last)
+    if stopped is None:
+        return PassBisection(outcome, last.name, outcome.failing_pass or None)
+    earlier = stages.executables.get(stopped.executable.symbol) if stopped.executable else [last]
     good = (earlier or stages.program)[-1]
+    if failed:
+        shown = excerpt.step_excerpt(optimizer, stages, good, failed)
+    else:
+        shown = excerpt.crash_excerpt(optimizer, stopped, hangs=outcome.verdict is Verdict.TIMEOUT)
     return PassBisection(
         outcome,
         good.name,
-        failed.name,
-        executable=failed.executable_name,
-        config=_config(stages, [failed]),
-        excerpt=excerpt.step_excerpt(optimizer, stages, good, failed),
+        stopped.name,
+        executable=stopped.executable_name,
+        config=_config(stages, [stopped]),
+        excerpt=shown,
     )
-
-
-def _is_after_mlir(outcome: Outcome) -> bool:
-    return not outcome.failing_pass or "Serialize" in outcome.failing_pass
 
 
 def _after_last_stage(

@@ -82,4 +82,6 @@ class PassBisection:
             return (
                 f"The IR is still right after {self.last_good}. That leaves {'; or '.join(names)}."
             )
+        if self.last_good:
+            return f"The compiler stops in some pass after {self.last_good}."
         return "No pass can be named." if self.outcome.verdict.is_bug else "No pass is at fault."

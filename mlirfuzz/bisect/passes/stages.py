@@ -18,15 +18,18 @@ _FIRST_PASS = "iree-auto-input-conversion"
 _AFTER_COPY_ON_WRITE = "iree-stream-elide-async-copies"
 _COPY_ON_WRITE = "MaterializeCopyOnWritePass", "iree-stream-materialize-copy-on-write"
 
+_GENERIC_FORM = "--mlir-print-op-generic", "--mlir-print-local-scope"
 DUMP_FLAGS: Flags = (
     f"--mlir-print-ir-before={_FIRST_PASS},{_AFTER_COPY_ON_WRITE}",
     "--mlir-print-ir-after-all",
     "--mlir-print-ir-after-change",
-    "--mlir-print-op-generic",
-    "--mlir-print-local-scope",
-    "--compile-to=executable-targets",
+    *_GENERIC_FORM,
 )
 
+ALL_PASSES_FLAGS: Flags = ("--mlir-print-ir-before-all", *_GENERIC_FORM)
+"""These print ten times as much as `DUMP_FLAGS`, but show which pass never came to an end."""
+
+_EXECUTABLES = (EXECUTABLE, "stream.executable")
 _HEADER = re.compile(r"^// -----// IR Dump (Before|After) (.*) //----- //\n", re.M)
 # Recent releases print `CSEPass: cse{options}`, and older releases `CSE (cse)`.
 _TITLE = re.compile(r"(.*?)( Failed)?(?:: ([\w-]+(?:\{.*\})?)| \(([\w-]*)\))?( Failed)?")
@@ -96,6 +99,13 @@ class Stages:
         ]
 
     @property
+    def is_complete(self) -> bool:
+        """Whether the compile went on until every executable had been lowered."""
+        if self.executables:
+            return all(stages[-1].is_lowered for stages in self.executables.values())
+        return self.program[-1].in_place and not self.program[-1].module.named(*_EXECUTABLES)
+
+    @property
     def interpretable(self) -> list[Stage]:
         """Each stage of the tracks, once."""
         return list(dict.fromkeys(stage for track in self.tracks for stage in track))
@@ -150,6 +160,14 @@ def read_stages(log: str) -> Stages:
         elif not dump.is_before and not dump.unit.same_as(path[-1]):
             stages.add(Stage(dump.name, dump.argument, path, dump.unit, in_place))
     return stages
+
+
+def unfinished_pass(log: str, last: Stage) -> Stage | None:
+    """The last pass that began under `ALL_PASSES_FLAGS`, with the IR that it was given."""
+    for dump in _each_dump(log[log.rfind("// -----// IR Dump Before") :]):
+        if path := find_path(last.module, dump.unit):
+            return Stage(dump.name, dump.argument, path, dump.unit, last.in_place)
+    return None
 
 
 def _each_dump(log: str) -> Iterator[_Dump]:

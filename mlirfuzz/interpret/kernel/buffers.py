@@ -166,3 +166,7 @@ class Span:
     buffer: Buffer
     start: int
     length: int
+
+    @property
+    def contents(self) -> bytes:
+        return self.buffer.data[self.start : self.start + self.length].tobytes()

@@ -96,4 +96,5 @@ RULES: dict[str, Rule] = {
     **stream_rules("cmd.flush cmd.invalidate cmd.discard", ignore),
     "util.buffer.size": lambda frame, op, span: span.length,
     "hal.return": leave,
+    "iree_codegen.yield": leave,
 }

@@ -12,6 +12,8 @@ from mlirfuzz.interpret.kernel.launch import launch_kernel
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.values import Shape, Value, integer
 
+DISPATCH_CONFIG = "iree_codegen.dispatch_config"
+
 
 @dataclass
 class Device:
@@ -26,8 +28,13 @@ class Device:
     vscale: int | None = None
     in_place: bool = False
     """Whether an op overwrites the operand that its result is tied to, and makes no copy."""
+    arguments: list[tuple[Span, bytes]] = field(default_factory=list)
+    """The resource of each of the caller's tensors, and what it held when it was imported."""
     has_run: bool = False
     hazards: list[Hazard] = field(default_factory=list)
+
+    def has_changed_argument(self) -> bool:
+        return any(span.contents != before for span, before in self.arguments)
 
 
 def device_of(machine: Machine) -> Device:
@@ -84,12 +91,13 @@ def _function_of(export: Op) -> Op:
 
 
 def _geometry(machine: Machine, export: Op, function: Op, workload: Sequence[Value]) -> Geometry:
-    """The function's `translation_info` has its sizes until they move to the export."""
+    """Sizes move from the function's `translation_info` to a `dispatch_config`, then the export."""
     assert export.parent is not None
-    target, info = (
-        export.parent.attributes["target"],
-        function.attributes.get("translation_info", ""),
-    )
+    target = export.parent.attributes["target"]
+    info, name = function.attributes.get("translation_info", ""), f"@{export.attr('sym_name')}"
+    if "workgroup_size" not in export.attributes:
+        configs = (op for op in export.parent.walk() if op.name == DISPATCH_CONFIG)
+        export = next((op for op in configs if op.attr("function_ref") == name), export)
     size = export.attr("workgroup_size", None) or _numbers(r"workgroup_size = \[(.*?)\]", info)
     subgroup_sizes = [
         *filter(None, [export.attr("subgroup_size", None)]),

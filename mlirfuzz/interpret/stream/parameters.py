@@ -17,7 +17,7 @@ from mlirfuzz.interpret.values import Value, integer
 
 def _text(buffers: Sequence[Span]) -> str:
     """The text of a buffer that may be absent."""
-    return "".join(x.buffer.data[x.start : x.start + x.length].tobytes().decode() for x in buffers)
+    return "".join(buffer.contents.decode() for buffer in buffers)
 
 
 def _read_into(frame: Frame, scope: Sequence[Span], key: Span, offset: Value, target: Span) -> Span:

@@ -10,6 +10,7 @@ from mlirfuzz.interpret.machine import (
     Frame,
     Rule,
 )
+from mlirfuzz.interpret.stream.executables import device_of
 from mlirfuzz.interpret.stream.resources import (
     allocate,
     byte_size,
@@ -42,7 +43,9 @@ def _encoding(op: Op, name: str, dims: Sequence[Value]) -> tuple[Type, Shape]:
 def _import(frame: Frame, op: Op, view: Value, *sizes: Value) -> Span:
     if not isinstance(view, BufferView):
         raise CannotInterpret("it reads a raw buffer")
-    return holding(view.type, view.contents)
+    span = holding(view.type, view.contents)
+    device_of(frame.machine).arguments.append((span, span.contents))
+    return span
 
 
 def _export(frame: Frame, op: Op, source: Span, *sizes: Value) -> BufferView:

@@ -78,7 +78,10 @@ def _transpose_load(lanes: Lanes, op: Op, source: Memref, *starts: Bounded) -> B
 def _has_swizzle_hints(op: Op) -> bool:
     while op.parent and op.name != "func.func":
         op = op.parent
-    return any(inner.name == "iree_codegen.swizzle_hint" for inner in op.walk())
+    return any(
+        inner.name == "iree_codegen.swizzle_hint" or "iree_codegen.swizzle" in inner.attributes
+        for inner in op.walk()
+    )
 
 
 def _gather_to_lds(lanes: Lanes, op: Op, *operands: Value) -> None:

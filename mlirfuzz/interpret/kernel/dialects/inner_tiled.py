@@ -26,8 +26,8 @@ from mlirfuzz.interpret.values import Shape
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.program.dtypes import Array
 
-# The dense intrinsics of one block. A virtual one joins instructions along K.
-_INTRINSIC = re.compile(r"(?:V?MFMA|WMMA(?:R[34])?)_[A-Z]+\d+_(\d+)x\1x(\d+)_\w+")
+# The dense intrinsics, perhaps with several blocks. A virtual one joins instructions along K.
+_INTRINSIC = re.compile(r"(?:V?MFMA|WMMA(?:R[34])?)_[A-Z]+\d+_(\d+)x\1x(\d+)(?:x(\d+)B)?_\w+")
 _INTERLEAVING = "operands_interleaving_intrinsics_"
 # The loops over the intrinsics along M, N and K, numbered past any of the op's own.
 _DATA_TILED_LOOPS = (40, 42), (41, 42), (40, 41)
@@ -40,7 +40,7 @@ def _inner_tiled(lanes: Lanes, op: Op, *operands: Bounded) -> Bounded:
     intrinsic = _INTRINSIC.fullmatch(str(kind.fields["intrinsic"]) if is_data_tiled else kind.body)
     if intrinsic is None or len(operands) != 3:
         raise CannotInterpret(f"the layout of #{kind.name}<{kind.body[:40]}> is unknown")
-    size, k = map(int, intrinsic.groups())
+    size, k, blocks = map(int, intrinsic.groups(1))
     loops = [loops_of(map_) for map_ in op.attr("indexing_maps")]
     tiles = [shape_of(x)[len(outer) :] for x, outer in zip(operands, loops, strict=True)]
     flat = [
@@ -48,22 +48,22 @@ def _inner_tiled(lanes: Lanes, op: Op, *operands: Bounded) -> Bounded:
         for x, outer, tile in zip(operands, loops, tiles, strict=True)
     ]
     if is_data_tiled:
-        held = layout_for(lanes, op.operand_types, size, k)
+        held = layout_for(lanes, op.operand_types, size, k, blocks)
         is_whole = "distributed = false" in op.attributes.get("semantics", "")
         orders = _data_tiled_orders(op, held, size, is_whole=is_whole)
         loops = [[*outer, *more] for outer, more in zip(loops, _DATA_TILED_LOOPS, strict=True)]
     else:
-        is_whole = prod(tiles[2]) == size * size
-        orders = _plain_orders(op, tiles, (k, size) if is_whole else None)
+        is_whole = prod(tiles[2]) == blocks * size * size
+        orders = _plain_orders(op, tiles, (blocks, k, size) if is_whole else None)
     if [order.size for order in orders] != list(map(prod, tiles)):
         raise CannotInterpret("its tiles do not have the sizes that its layout gives")
     left, right, addend = map(_gathered, flat, orders)
     if is_whole:
-        left, right = (reshaped(x, (*shape_of(x)[:-1], 1, size, k)) for x in (left, right))
+        left, right = (reshaped(x, (*shape_of(x)[:-1], blocks, size, k)) for x in (left, right))
         result = plus(reshaped(multiplied(left, right, loops), shape_of(addend)), addend)
     else:
-        held = layout_for(lanes, op.operand_types, size, k)
-        result = multiply_fragments(lanes, held, (1, size, k), (left, right, addend), loops)
+        held = layout_for(lanes, op.operand_types, size, k, blocks)
+        result = multiply_fragments(lanes, held, (blocks, size, k), (left, right, addend), loops)
     restored = _gathered(reshaped(result, shape_of(flat[2])), np.argsort(orders[2].ravel()))
     return rounded_to(reshaped(restored, shape_of(operands[2])), op.type.dtype)
 
@@ -82,7 +82,7 @@ def _plain_orders(op: Op, tiles: Sequence[Shape], whole_rhs: Shape | None) -> li
         for tile, axes in zip(tiles, permutations, strict=True)
     ]
     if whole_rhs:
-        orders[1] = orders[1].reshape(whole_rhs).T.ravel()
+        orders[1] = orders[1].reshape(whole_rhs).swapaxes(1, 2).ravel()
     return orders
 
 

@@ -53,7 +53,7 @@ def _structured(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
     """Each point of the parallel loops is a lane, and the reductions run in order."""
     nest = linalg.loop_nest(op)
     sizes = loop_sizes(nest.maps, [shape_of(operand) for operand in operands])
-    inits = operands[nest.input_count :]
+    inits, result_maps = operands[nest.input_count :], _result_maps(op)
     if not all(sizes):
         return list(inits[: len(op.results)])
     reduced = [size for size, reduces in zip(sizes, nest.reductions, strict=True) if reduces]
@@ -88,7 +88,7 @@ def _structured(lanes: Lanes, op: Op, *operands: Value) -> list[Value]:
     assert carried is not None
     stored = [
         store(lanes, op, init, [np.asarray(x) for x in map_(*point)], elements.tensor(value))
-        for init, map_, value in zip(inits, _result_maps(op), carried, strict=True)
+        for init, map_, value in zip(inits, result_maps, carried, strict=True)
     ]
     return stored[: len(op.results)]
 

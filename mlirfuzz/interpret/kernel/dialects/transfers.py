@@ -10,7 +10,14 @@ from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.kernel.access import EVERYWHERE, load, store, within
 from mlirfuzz.interpret.kernel.dialects.vector import enclosing_mask
 from mlirfuzz.interpret.kernel.lanes import Lanes, Rule, reads_in_place
-from mlirfuzz.interpret.kernel.values import Memref, broadcast, grid, shape_of, spread
+from mlirfuzz.interpret.kernel.values import (
+    Memref,
+    broadcast,
+    grid,
+    row_major_strides,
+    shape_of,
+    spread,
+)
 from mlirfuzz.interpret.values import Shape, Value
 from mlirfuzz.oracle.bounded import Bounded, where
 from mlirfuzz.program.dtypes import Array
@@ -112,7 +119,7 @@ def _scattered(
 ) -> tuple[Value, list[Array]]:
     """The offsets count elements from the start, and run on past the end of a row."""
     indices = [spread(start.value, len(shape_of(offsets))) for start in starts]
-    if type(source) is Memref:
+    if type(source) is Memref and source.strides == row_major_strides(source.shape):
         return _with_unit_axis(source), [*indices, offsets.value]
     carry = offsets.value
     for axis in reversed(range(1, len(indices))):
