@@ -46,7 +46,8 @@ class ScaledDotProductAttention(CompositeOp):
 
     name = "sdpa"
     source_types = FLOATS - {DType.F64}
-    weight = 4
+    # Most of today's models spend their time here, and it has the most forms to lower.
+    weight = 9
 
     scale: float
     causal: bool
@@ -114,6 +115,6 @@ class ScaledDotProductAttention(CompositeOp):
         if form in ("boolean", "additive"):
             scores = [*batch, heads, rows, length]
             mask_type = DType.I1 if form == "boolean" else dtype
-            operands.append(sketch.input(scores if sketch.chance(0.6) else scores[-2:], mask_type))
+            operands.append(sketch.input(scores if sketch.chance(0.8) else scores[-2:], mask_type))
         op = cls(draw_scale(sketch, source), form == "causal", group)
         return sketch.composite(op, source, *operands)
