@@ -6,19 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from mlirfuzz.cases.case import Case, GeneratedCase, OpaqueCase, ReadableCase
+from mlirfuzz.cases.case import Case, OpaqueCase, ProgramCase, ReadableCase
 from mlirfuzz.cases.outcome import Outcome
 from mlirfuzz.check.batch import CompileCache, Compiler, Module, Rejected, RejectedModule
 from mlirfuzz.check.judge import call_failure, clean_outcome, compile_outcome, not_run, unsupported
+from mlirfuzz.frontends.dialects import Dialect
+from mlirfuzz.program.roles import read_only_inputs
 from mlirfuzz.targets.device import Call, Device, Fault
 from mlirfuzz.targets.runners import Runner
 from mlirfuzz.targets.setup import Setup
 from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.flags import Flags
 
-# The ways in which IR may give a function an argument to write into. Bytecode hides them.
+# The ways in which IR may give a function an argument to write into, and the ops whose
+# destinations a program does not record when it is read. Bytecode hides them all.
 _IN_PLACE = re.compile(
-    rb"iree\.abi\.|\bhal\.|\bstream\.|!torch\.tensor\b|aliasing|->\s*\(?%|\AML\xefR"
+    rb"iree\.abi\.|\bhal\.|\bstream\.|torch|hlo\.|tosa\.|->\s*\(?%|\AML\xefR"
+    rb"|tensor\.insert|softmax|pack|iree_linalg_ext"
 )
 
 
@@ -96,15 +100,16 @@ def make_call(function: str, group: Sequence[Case], numbers: Sequence[int]) -> C
         fresh=any(isinstance(case, OpaqueCase) for case in group),
         shared=len(group) > 1,
         parameters=group[0].parameters,
-        keeps_arguments=all(map(_keeps_arguments, group)),
+        constant=tuple(flag for case in group for flag in _constant_arguments(case)),
     )
 
 
-def _keeps_arguments(case: Case) -> bool:
-    """Whether the function is known to take its arguments by value."""
-    if isinstance(case, ReadableCase):
-        return not _IN_PLACE.search(case.source)
-    return isinstance(case, GeneratedCase)
+def _constant_arguments(case: Case) -> list[bool]:
+    """For each argument, whether the function has no reason to write into it."""
+    is_plain = not isinstance(case, ReadableCase) or not _IN_PLACE.search(case.source)
+    if isinstance(case, ProgramCase) and case.dialect is Dialect.LINALG and is_plain:
+        return read_only_inputs(case.program)
+    return [False] * len(case.input_sets[0].inputs)
 
 
 def _run_function(

@@ -1,9 +1,11 @@
-"""The inputs of a program that cannot take just any values, such as indices and masks."""
+"""What a program does with its inputs: which are indices or masks, and which it only reads."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mlirfuzz.program import model, scalar
 from mlirfuzz.program.composite import Indices, Role
+from mlirfuzz.program.edit import inline
 from mlirfuzz.program.model import Node, Program
 from mlirfuzz.program.scalar import Apply, Element, Gather
 
@@ -32,3 +34,21 @@ def _operand_roles(program: Program, node: Node) -> Iterator[tuple[int, Role]]:
                 match position:
                     case Apply("arith.index_cast", (Element(number),)):
                         yield number, Indices(bound)
+
+
+@lru_cache(maxsize=256)
+def read_only_inputs(program: Program) -> list[bool]:
+    """For each input, whether no op's destination is computed from it.
+
+    IREE updates a destination in place even if that is an argument, and it may fold away the ops
+    between the two.
+    """
+    core, feeding = inline(program), set[int]()
+    for index, node in reversed(list(enumerate(core.nodes))):
+        if index in feeding or isinstance(node, model.Ordering):
+            feeding.update(node.operands)
+        elif isinstance(node, model.Structured):
+            feeding.update(node.operands[node.input_count : len(node.maps)])
+        elif isinstance(node, model.Insert):
+            feeding.add(node.operands[1])
+    return [index not in feeding for index in core.inputs]

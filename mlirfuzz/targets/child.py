@@ -6,6 +6,7 @@ It uses only the calls that every release of the bindings has.
 import traceback
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -119,7 +120,7 @@ class _Loaded:
 
 def _pack(opened: _Opened, call: Call) -> Any:
     packed = runtime.VmVariantList(len(call.arguments))
-    for argument in call.arguments:
+    for argument, constant in zip_longest(call.arguments, call.constant):
         if isinstance(argument, int):
             packed.push_int(argument)
         elif isinstance(argument, float):
@@ -130,7 +131,7 @@ def _pack(opened: _Opened, call: Call) -> Any:
             )
             if element is None:
                 raise _Unrepresentable(f"this runtime has no {DType.of(argument)} buffers")
-            buffer = opened.buffer(buffers.to_bytes(argument), constant=call.keeps_arguments)
+            buffer = opened.buffer(buffers.to_bytes(argument), constant=bool(constant))
             packed.push_ref(runtime.HalBufferView(buffer, argument.shape, int(element)))
     return packed
 

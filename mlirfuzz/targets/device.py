@@ -38,8 +38,8 @@ class Call:
     `work` is about how many scalar operations the function stands for. With `fresh` the module is
     loaded anew, as one that may keep state from one call to the next must be. `shared` says that
     the function holds several cases, each of which a fault sends to be checked alone.
-    `trace` is an empty folder for the tensors that the module traces. With `keeps_arguments`, the
-    function has no right to write into its arguments.
+    `trace` is an empty folder for the tensors that the module traces. `constant` says for each
+    argument, where that is known, whether the function must leave it unchanged.
     """
 
     function: str
@@ -50,7 +50,7 @@ class Call:
     shared: bool = False
     parameters: Parameters = ()
     trace: Path | None = None
-    keeps_arguments: bool = False
+    constant: tuple[bool, ...] = ()
 
 
 class ExplainedResults(list[Array]):

@@ -16,6 +16,7 @@ from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.composites.elementwise import Unary
 from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read import read
 from mlirfuzz.targets.device import Guard
 from mlirfuzz.targets.guard import ARGUMENT_CHANGED, redirect
@@ -129,3 +130,10 @@ def test_a_write_into_an_argument_is_caught_although_the_result_is_right(iree, m
     with Checker(iree, find_target("llvm-cpu")) as checker:
         outcome = checker.confirm(case(squares), ())
     assert (outcome.verdict, outcome.message) == (Verdict.RUNTIME_CRASH, ARGUMENT_CHANGED)
+
+
+def test_an_argument_that_is_an_accumulator_may_be_updated_in_place(checker):
+    build, op = Builder(), NAMED_OPS["matmul"]
+    operands = [build.input([9, 9], DType.F32) for _ in range(3)]
+    program = build.finish(build.named(op, operands, op.maps()))
+    assert checker.confirm(case(program), ()).verdict is Verdict.PASS
