@@ -1,7 +1,7 @@
 """Where a default sweep's CPU time goes, and how much of what compiles is executed.
 
     python tools/cost.py TARGET --out DIR [--time 5m | --cases N] [--seed S] [--iree RELEASE]
-        [--no-shrink]
+        [--ops GLOBS] [--flag-sets NAMES] [--no-shrink]
 
 `DIR` is an ordinary run folder.
 """
@@ -16,7 +16,7 @@ from metered_sweep import metered, sweep_here
 
 from mlirfuzz.campaign import block
 from mlirfuzz.campaign.follow_up import Checked
-from mlirfuzz.campaign.settings import settings_given
+from mlirfuzz.campaign.settings import settings_given, words
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cli.options import duration
 from mlirfuzz.report.terminal import print_sweep
@@ -29,6 +29,8 @@ def main(
     cases: int | None = None,
     seed: int = 1,
     iree: str | None = None,
+    ops: str = "",
+    flag_sets: str = "",
     shrink: bool = True,
 ) -> None:
     executed: Counter[bool] = Counter()
@@ -44,6 +46,7 @@ def main(
         count(summary, checked)
 
     given: dict[str, Any] = {"seed": seed, "iree": iree, "shrink": shrink}
+    given |= {"ops": words(ops), "flag_sets": words(flag_sets)}
     given |= {"cases": cases} if cases else {"seconds": duration(time)}
     with metered() as meter, patch.object(block._Summary, "_count", counted):
         tally = sweep_here(settings_given(targets=[target], **given), out)
