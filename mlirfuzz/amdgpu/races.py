@@ -98,6 +98,8 @@ class AccessLog(Monitor):
         self._since_launch = _Log()
 
     def _add(self, logged: _Logged) -> None:
+        if self._workgroups == self._waves_per_group == 1:
+            return
         memory = logged.access.memory
         if isinstance(memory, Memory):
             self._since_barrier.add(logged)
