@@ -69,7 +69,10 @@ def replay(
     for path, record in records.items():
         groups[record.target, override(with_absolute_files(record.flags, path), flags)].append(path)
     for name in {name for name, _ in groups}:
-        Setup(iree, find_target(name, device), timeout).require(flags)
+        setup = Setup(iree, find_target(name, device), timeout)
+        setup.require(flags)
+        # Finding the devices may tell the user how the target is run, which workers do not.
+        setup.devices(flags)
     with local_pool(jobs) as pool:
         futures = []
         for (name, all_flags), paths in groups.items():

@@ -218,10 +218,11 @@ def test_a_memory_fault_of_a_gpu_is_titled_by_its_message(planted, conv):
     assert outcome.message == "Memory access fault by GPU: Page not present or supervisor privilege"
 
 
-def test_a_build_folder_is_emulated_on_an_installed_runtime(planted, conv, capsys):
-    with emulating("gfx1100", str(planted())) as checker:
-        assert checker.confirm(conv, ()).verdict is Verdict.PASS
-    assert "on the runtime of IREE 3." in capsys.readouterr().err
+def test_a_build_folder_replays_an_entry_on_an_installed_runtime(planted, mlirfuzz, tmp_path):
+    shutil.copytree(CORPUS / "bugs" / "gfx1100-im2col-swaps-axes", tmp_path / "corpus" / "entry")
+    ran = mlirfuzz("replay", "corpus", "--iree", planted(), "--jobs", 1)
+    assert "mismatch (emulated)" in ran.out
+    assert "on the runtime of IREE 3." in ran.err
 
 
 def test_a_build_folder_prefers_its_own_python_runtime(iree, planted, conv, capsys):
