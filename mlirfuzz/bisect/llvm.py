@@ -88,9 +88,9 @@ def _around(log: str, number: int, name: str) -> tuple[str, str]:
         return "", ""
     dumps = list(_DUMP.finditer(log))
 
-    def text(place: int) -> str:
-        stop = dumps[place + 1].start() if place + 1 < len(dumps) else len(log)
-        return re.sub(r"(?m)^BISECT: .*\n", "", log[dumps[place].start() : stop])
+    def text(index: int) -> str:
+        stop = dumps[index + 1].start() if index + 1 < len(dumps) else len(log)
+        return re.sub(r"(?m)^BISECT: .*\n", "", log[dumps[index].start() : stop])
 
     after = next(
         (n for n, x in enumerate(dumps) if x.start() > run.start() and x[1] == "After"), None

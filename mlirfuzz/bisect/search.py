@@ -1,4 +1,4 @@
-"""Finding where along a line a case starts to fail, when some places give no answer."""
+"""Finding where along a line a case starts to fail, when some positions give no answer."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -26,7 +26,7 @@ def answer(original: Outcome, outcome: Outcome, question: Question = Question.VA
 
 
 def narrow(good: int, bad: int, ask: Callable[[int], Answer], patience: int) -> tuple[int, int]:
-    """The closest two places found, of which one passes and one fails the same way.
+    """The closest two positions found, of which one passes and one fails the same way.
 
     They are neighbours unless those between them do neither. It gives up after `patience` of those.
     """
@@ -35,31 +35,31 @@ def narrow(good: int, bad: int, ask: Callable[[int], Answer], patience: int) -> 
         open_ = [x for x in range(min(good, bad) + 1, max(good, bad)) if x not in skipped]
         if not open_:
             break
-        place = open_[len(open_) // 2]
-        match ask(place):
+        position = open_[len(open_) // 2]
+        match ask(position):
             case Answer.PASS:
-                good = place
+                good = position
             case Answer.SAME:
-                bad = place
+                bad = position
             case _:
-                skipped.add(place)
+                skipped.add(position)
     return good, bad
 
 
 def outward(start: int, stop: int, ask: Callable[[int], Answer]) -> tuple[int | None, int]:
-    """From a failing place toward `stop`, to the nearest that passes: as `narrow`, or with None.
+    """From a failure toward `stop`, to the nearest pass: as `narrow`, or with None.
 
     Strides double, so that the nearest of several changes is the one that is likely to be found.
     """
     step, stride = (1 if stop > start else -1), 1
-    bad = place = start
-    while place != stop:
-        place += step * min(stride, abs(stop - place))
-        found = ask(place)
+    bad = position = start
+    while position != stop:
+        position += step * min(stride, abs(stop - position))
+        found = ask(position)
         if found is Answer.PASS:
-            return narrow(place, bad, ask, abs(place - bad))
-        bad = place if found is Answer.SAME else bad
+            return narrow(position, bad, ask, abs(position - bad))
+        bad = position if found is Answer.SAME else bad
         stride *= 2
-    # The far end gave no answer, so a change may lie among the places that were stepped over.
+    # The far end gave no answer, so a change may lie among the positions that were stepped over.
     good, bad = narrow(stop, bad, ask, abs(stop - bad))
     return None if good == stop else good, bad

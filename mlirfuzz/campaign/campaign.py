@@ -136,7 +136,7 @@ def prepare(settings: Settings) -> Campaign:
             raise UserError(f"{target.name} has none of the flag sets {', '.join(wanted)}")
         setup = Setup(iree, target, settings.timeout)
         sets, left_out = choose_flag_sets(setup, names, files, settings.flags)
-        where = f" on {target.name}" * (len(targets) > 1)
+        where = f" on {target.name}" if len(targets) > 1 else ""
         skipped |= {name + where: reason for name, reason in left_out.items()}
         draw = (
             settings.seed,

@@ -82,7 +82,7 @@ def releases_data(found: ReleaseBisection) -> dict[str, Any]:
 def print_releases(found: ReleaseBisection) -> None:
     width = max(map(len, found.outcomes))
     for release, outcome in found.outcomes.items():
-        other = " (fails another way)" * (found.answers.get(release) is Answer.OTHER)
+        other = " (fails another way)" if found.answers.get(release) is Answer.OTHER else ""
         OUT.print(Text.assemble(f"{release:<{width}}  ", outcome_text(outcome), (other, "yellow")))
     if found.start is None:
         OUT.print("It fails on none of these, so there is nothing to bisect.")

@@ -31,9 +31,9 @@ _REASONS_SHOWN = 5
 def outcome_text(outcome: Outcome) -> Text:
     verdict = outcome.verdict
     colour = "red" if verdict.is_bug else "green" if verdict is Verdict.PASS else "yellow"
-    text = Text.assemble((verdict, f"bold {colour}"), " (emulated)" * outcome.emulated)
+    text = Text.assemble((verdict, f"bold {colour}"), " (emulated)" if outcome.emulated else "")
     message = outcome.message
-    cut = message[:_MESSAGE_CHARACTERS] + "..." * (len(message) > _MESSAGE_CHARACTERS)
+    cut = f"{message[:_MESSAGE_CHARACTERS]}..." if len(message) > _MESSAGE_CHARACTERS else message
     return text.append(f": {cut}") if message else text
 
 
@@ -87,7 +87,7 @@ def sweep_progress(start: Tally) -> Iterator[Callable[[Tally], None]]:
             cases = len(Shard.parse(settings.shard).share(settings.cases or 0))
             share = max(tally.cases / (cases or inf), tally.seconds / (settings.seconds or inf))
             status = f"{tally.checks} checks, {len(tally.new_findings)} findings"
-            status += ", finishing" * (share >= 1)
+            status += ", finishing" if share >= 1 else ""
             progress.update(task, completed=min(share, 0.99), description=status)
 
         yield update
@@ -108,16 +108,18 @@ def print_sweep(tally: Tally) -> None:
         seen = f"{finding.outcome.verdict}, seen {times(finding.count)}"
         label = "deliberate, since" if finding.known_by == DELIBERATE else "known from"
         OUT.print(f"{label} {finding.known}: {seen}", style="dim")
+    stopped = "Interrupted after " if tally.interrupted else ""
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.verdicts.most_common())
     OUT.print(
-        f"{'Interrupted after ' * tally.interrupted}{tally.checks} checks of {tally.cases} cases in"
+        f"{stopped}{tally.checks} checks of {tally.cases} cases in"
         f" {tally.seconds:.0f} s, seed {tally.info.settings.seed}: {verdicts or 'none finished'}."
     )
     for reason, count in tally.reasons.most_common(_REASONS_SHOWN):
         OUT.print(f"  {count} {reason}", style="dim")
     for caveat in caveats(tally):
         OUT.print(caveat, style="yellow")
-    plural, besides = "s" * (len(new) != 1), f", besides {len(known)} known," * bool(known)
+    plural = "" if len(new) == 1 else "s"
+    besides = f", besides {len(known)} known," if known else ""
     OUT.print(f"{len(new) or 'No'} finding{plural}{besides} in {tally.folder}", style="bold")
     if tally.interrupted:
         OUT.print(f"To go on: mlirfuzz sweep --resume --out {shlex.quote(str(tally.folder))}")
@@ -147,7 +149,7 @@ def print_replay(results: Sequence[Replayed]) -> None:
         if result.change is not Change.PASS:
             colour = {Change.REGRESSION: "bold red", Change.FIXED: "bold green"}
             label = (f"{result.change:<11}", colour.get(result.change, "dim"))
-            was = f" (recorded: {result.recorded})" * (result.change in colour)
+            was = f" (recorded: {result.recorded})" if result.change in colour else ""
             OUT.print(
                 Text.assemble(label, f"{result.path}{was}\n{'':11}", outcome_text(result.outcome))
             )
