@@ -81,6 +81,7 @@ def mlirfuzz(tmp_path):
         command = [sys.executable, "-m", "mlirfuzz", *map(str, words)]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
         assert "Traceback" not in done.stderr, done.stderr
+        print(done.stderr, file=sys.stderr)  # Shown if the test fails.
         return Ran(done.returncode, done.stdout, done.stderr)
 
     return run

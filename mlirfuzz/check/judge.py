@@ -87,6 +87,7 @@ def call_failure(case: Case, number: int, device: Device, returned: Returned) ->
         device=tuple(device.tool_flags),
         emulated=device.emulated,
         guarded=bool(device.guard),
+        hidden_from_tools=bool(device.guard),  # Until confirming it shows otherwise.
     )
     if isinstance(returned, Fault):
         # A status starts with the line of IREE's source that raised it, and may end in a trace.

@@ -94,7 +94,7 @@ def configure(iree: Iree, flags: Flags) -> tuple[str | None, str]:
     def ask() -> tuple[str | None, str]:
         output = probe_compile(iree, _EMPTY_FUNCTION, early)
         if isinstance(output, Failure):
-            _help(iree, "--version")  # A compiler that does not start has refused nothing.
+            _help(iree, "--help")  # A compiler that does not start has refused nothing.
             return output.message, ""
         targets = re.findall(r"#hal\.executable\.target<.*", output.decode(errors="replace"))
         attributes = "\n".join(targets)
@@ -125,7 +125,7 @@ def version_line(iree: Iree) -> str:
     """What the compiler says of its version, with the commit if it knows that."""
 
     def ask() -> str:
-        found = re.search(r"IREE compiler version .*", _help(iree, "--version"))
+        found = re.search(r"IREE compiler version .*", probe_tool([iree.compiler, "--version"]).log)
         return found[0].strip() if found else ""
 
     return remembered([iree.identity, "version"], str, ask)

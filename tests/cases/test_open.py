@@ -125,7 +125,8 @@ def test_a_file_as_people_save_it_is_the_same_case(saved, reals):
 
 def test_an_unknown_op_leaves_the_judging_to_a_plain_build(saved, planted, mlirfuzz):
     fault = "if '--disable-lsr' in arguments: source = source.replace('olt', 'ogt')"
-    text = SORT.replace("  return", "  %size = util.sizeof i32\n  return")
+    unknown = "  %size = util.sizeof i32\n  %kept = util.optimization_barrier %size : index\n  cf.br ^end\n^end:\n"
+    text = SORT.replace("  return", f"{unknown}  return")
     ran = mlirfuzz("check", saved(text), "--iree", planted(fault), "--json", "--", "--disable-lsr")
     assert (ran.status, ran.json["verdict"], ran.json["judge"]) == (1, "mismatch", "plain-cpu")
     assert "util.sizeof" in ran.json["notes"][0] and "weaker" in ran.json["notes"][1]

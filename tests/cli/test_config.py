@@ -18,7 +18,7 @@ def test_a_project_file_gives_defaults_and_the_command_line_overrides_them(mlirf
     (tmp_path / "my project/ci.toml").write_text(text, "utf-8", newline="\r\n")
     words = ["--seed", 6, "--", "--iree-opt-level=O2"]
     assert mlirfuzz("--config", "my project/ci.toml", "sweep", *words).status == 0
-    settings = Store(tmp_path / "my project/my run").header.settings
+    settings = Store(tmp_path / "my project/my run").info.settings
     assert (settings.seed, settings.ops, settings.shrink) == (6, ("dot", "matvec"), False)
     assert settings.flags == ("--iree-llvmcpu-disable-distribution", "--iree-opt-level=O2")
 

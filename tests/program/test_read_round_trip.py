@@ -18,28 +18,37 @@ from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read import read
 from mlirfuzz.program.render import render
 from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, LoopIndex, arith
+from mlirfuzz.program.shapes import extents_of
 from tests.programs import CONVS_AND_MATMULS
 
 F32, I32 = DType.F32, DType.I32
 
 
-def assert_round_trip(program, lacking=()):
+def assert_round_trip(program, lacking=(), sizes=None):
     """The text cannot say that two dims are equal unless an op makes them so, but no more."""
-    program, _ = normalize(program)
+    original = program
+    program, kept = normalize(program)
     back = read(render(program, lacking))
     extents = {}
     for ours, theirs in zip(program.input_types, back.input_types, strict=True):
         for dim, read_dim in zip(ours.shape, theirs.shape, strict=True):
             if name := name_of(read_dim):
                 assert extents.setdefault(name, dim) == dim
-    assert normalize(substitute_extents(back, extents))[0] == program
+    back = normalize(substitute_extents(back, extents))[0]
+    if sizes and back != program:
+        # A dim that two extents both determine may be read back in terms of the other.
+        assert [str(x.type) for x in back.nodes] == [str(x.type) for x in program.nodes]
+        shapes = [original.input_types[number].sized(sizes) for number in kept]
+        back, program = (substitute_extents(x, extents_of(x, shapes)) for x in (back, program))
+    assert back == program
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(st.integers(0, 2**32))
 def test_generated_programs(seed):
     """Composites are left to the conformance test, since most read back as their decomposition."""
-    assert_round_trip(draw_program(Random(seed), CONVS_AND_MATMULS)[0])
+    program, extents = draw_program(Random(seed), CONVS_AND_MATMULS)
+    assert_round_trip(program, sizes=extents[0])
 
 
 @pytest.mark.parametrize("name", NAMED_OPS)

@@ -38,8 +38,8 @@ def test_a_compile_failure_loses_the_functions_and_ops_around_it(planted, mlirfu
     ran = mlirfuzz("shrink", "model.mlir", "--iree", build, "--json")
     assert (ran.status, ran.json["verdict"]) == (1, "compile-error")
     text = (tmp_path / ran.json["path"] / "case.mlir").read_text()
-    assert f"@main(%arg0: {T}) -> {T}" in text
-    assert not any(word in text for word in ["helper", "addf", "mulf", "negf"])
+    assert text.count("func.func") == text.count("iree_linalg_ext.sort") == 1
+    assert not any(word in text for word in ["helper", "addf", "mulf", "exp"])
     assert (
         mlirfuzz("check", ran.json["path"], "--iree", build, "--json").json["message"]
         == "no sorting"

@@ -1,12 +1,11 @@
 """Guard pages, against modules that really go out of bounds."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from mlirfuzz.cases.case import InputSet, OpaqueCase
+from mlirfuzz.cases.case import InputSet, OpaqueCase, ReadableCase
 from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.check import batch
@@ -103,7 +102,8 @@ def test_a_write_past_a_result_is_pinned_on_its_own_case(iree, monkeypatch):
 
 
 def test_the_runtime_may_fill_and_copy_guarded_buffers(checker):
-    written = replace(case(read(FILLS_AND_COPIES)), source=FILLS_AND_COPIES.encode())
+    drawn = case(read(FILLS_AND_COPIES))
+    written = ReadableCase(drawn.program, FILLS_AND_COPIES.encode(), input_sets=drawn.input_sets)
     assert {device.guard for device in checker.devices(())} >= set(Guard)
     assert checker.confirm(written, ()).verdict is Verdict.PASS
 

@@ -245,7 +245,7 @@ def test_an_old_build_finds_a_downloaded_runtime_that_accepts_its_modules(tmp_pa
 
 
 def test_a_script_looks_for_the_right_gpu_and_otherwise_points_to_the_emulator(planted, repro):
-    entry = CORPUS / "bugs" / "gfx1100-quantized-grouped-conv"
+    entry = CORPUS / "bugs" / "gfx1100-wmma-drops-zero-points"
     announce = '\necho "$@"; exit 1'
     with_gpu = repro(entry, planted(runtime=TWO_GPUS + announce))
     assert f"--device={W7900}" in with_gpu.err

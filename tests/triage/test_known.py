@@ -65,7 +65,7 @@ def test_a_compiler_that_drops_an_op_is_not_taken_for_that_ops_known_bug(
     words = "--templates=wider.mlir", "--cases=1", "--flag-sets=default", "--known", entry, "--json"
     real = mlirfuzz("sweep", *words, "--no-shrink")
     [finding] = real.json["findings"]
-    assert (real.status, finding["known"], finding["known_by"]) == (0, str(entry), "same cures")
+    assert (real.status, finding["known"], finding["known_by"]) == (0, str(entry), "same pass")
     for shrinking in [], ["--no-shrink"]:
         ran = mlirfuzz("sweep", *words, *shrinking, "--iree", planted(drop))
         assert (ran.status, [x["known"] for x in ran.json["findings"]]) == (1, [None])
