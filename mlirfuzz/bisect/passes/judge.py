@@ -89,11 +89,11 @@ class StageJudge:
                 self.judgements[stage] = self._judge(stage)
             except InvalidProgram as error:
                 self.judgements[stage] = Judgement(Status.WRONG, str(error))
+            except OverBudget:
+                reason = "it takes too much time or memory"
+                self.judgements[stage] = Judgement(Status.UNJUDGED, reason, over_budget=True)
             except CannotInterpret as error:
-                over_budget = isinstance(error, OverBudget)
-                self.judgements[stage] = Judgement(
-                    Status.UNJUDGED, str(error), over_budget=over_budget
-                )
+                self.judgements[stage] = Judgement(Status.UNJUDGED, str(error))
             except _MALFORMED as error:
                 reason = f"the interpreter fails with {type(error).__name__}: {error}"
                 self.judgements[stage] = Judgement(Status.UNJUDGED, reason)
