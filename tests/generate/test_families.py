@@ -7,9 +7,11 @@ import pytest
 
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cases.supply import open_generator_options, supply_case, supply_program
+from mlirfuzz.check import batch
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.render import render
 from mlirfuzz.targets.registry import find_target
+from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.releases import find_iree
 
 # Each is a pattern in the IR, and what the faulty compiler takes it for.
@@ -94,19 +96,26 @@ def mix(iree):
 
 
 @pytest.mark.parametrize("family", FAULTS)
-def test_the_default_mix_catches_a_planted_bug(family, mix, planted, iree, checker):
+def test_the_default_mix_catches_a_planted_bug(family, mix, iree, checker, monkeypatch):
     (options, texts), (pattern, faulty) = mix, FAULTS[family]
-    touched = [n for n, text in enumerate(texts) if re.search(pattern, text)]
-    build = planted(f"source = re.sub({pattern!r}, {faulty!r}, source)")
+
+    def faulty_compile(iree, source, *arguments, **named):
+        source = re.sub(pattern, faulty, source.decode()).encode()
+        return compile_source(iree, source, *arguments, **named)
+
+    def verdict(case):
+        return checker.check([case], ()).outcomes[case].verdict
 
     def is_caught(case):
         """The real compiler has bugs too, which must not count."""
-        verdict = buggy.check([case], ()).outcomes[case].verdict
-        return verdict is Verdict.MISMATCH and checker.confirm(case, ()).verdict is Verdict.PASS
+        with monkeypatch.context() as patch:
+            patch.setattr(batch, "compile_source", faulty_compile)
+            planted_verdict = verdict(case)
+        return planted_verdict is Verdict.MISMATCH and verdict(case) is Verdict.PASS
 
+    touched = [n for n, text in enumerate(texts) if re.search(pattern, text)]
     shortest = sorted(touched, key=lambda n: len(texts[n]))[:6]
-    with Checker(find_iree(str(build)), find_target("llvm-cpu")) as buggy:
-        assert any(is_caught(supply_case(Random(n), options, n, iree)) for n in shortest)
+    assert any(is_caught(supply_case(Random(n), options, n, iree)) for n in shortest)
 
 
 def test_a_race_among_threads_is_caught_in_a_batch_and_reported_as_flaky(
