@@ -15,7 +15,7 @@ import numpy as np
 
 from mlirfuzz.generate.data import Style, draw_inputs
 from mlirfuzz.oracle.evaluate import evaluate
-from mlirfuzz.oracle.expected import Expected, scale
+from mlirfuzz.oracle.expected import Expected, contrast, scale
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program import scalar
 from mlirfuzz.program.dtypes import Array, DType
@@ -149,16 +149,17 @@ def _integers(
 def _sharpness(expected: Sequence[Expected]) -> float:
     """In the worst result, the share of elements that are finite and closely bounded.
 
-    A result that is mostly zeros counts for less, since a compiler that computes nothing gets
-    those right.
+    Radii are measured against the differences between elements, so that a misplaced element shows.
+    A result that is mostly zeros counts for less, since computing nothing gets those right.
     """
 
     def of(result: Expected) -> float:
         value = result.value.astype(np.float64)
-        is_sharp = np.isfinite(value)
-        if result.radius is not None:
-            is_sharp &= result.radius <= scale(value) / 4
-        return float(is_sharp.mean() * min(1, 0.1 + 4 * (value != 0).mean()))
+        radius = 0 if result.radius is None else result.radius
+        visible = np.maximum(contrast(value), scale(value) / 64)
+        limits = scale(value) / 2, visible / 2, visible / 4
+        sharp = np.mean([np.isfinite(value) & (radius <= limit) for limit in limits])
+        return float(sharp * min(1, 0.1 + 4 * (value != 0).mean()))
 
     return min((of(result) for result in expected if result.value.size), default=1)
 

@@ -11,13 +11,15 @@ from mlirfuzz.program.dtypes import Array
 _ENOUGH_JUDGED = 0.5
 # A result that is zero throughout has no size of its own to measure a radius against.
 _SMALL_BESIDE_ZERO = 0.01
+# Elements that differ by no more than this share of their size are right in any order.
+_UNIFORM = 1 / 32
 
 
 @dataclass(frozen=True)
 class Expected:
     """One result, and how far from it each element may lie. No radius means exactly.
 
-    A radius that `is_requested` by the user judges, however wide it is.
+    A radius that `is_requested`, with the user's tolerances or values, judges however wide it is.
     """
 
     value: Array
@@ -37,7 +39,10 @@ def judged_share(expected: Sequence[Expected]) -> float:
 def is_conclusive(expected: Sequence[Expected]) -> bool:
     """Whether results that agree with `expected` have passed, and are not `inconclusive`."""
     return all(
-        judged_share([result]) >= _ENOUGH_JUDGED and _halving_shows(result) for result in expected
+        judged_share([result]) >= _ENOUGH_JUDGED
+        and _halving_shows(result)
+        and _moving_shows(result)
+        for result in expected
     )
 
 
@@ -60,6 +65,21 @@ def scale(value: Array) -> Array:
     """What each element's error is measured against: its own size, or the mean size if larger."""
     size = finite_size(value)
     return np.asarray(np.maximum(size, (size / max(size.size, 1)).sum()))
+
+
+def contrast(value: Array) -> Array:
+    """How far each element is from the mean, or how far elements are on average if that is more."""
+    finite = np.nan_to_num(value.astype(np.float64), posinf=0, neginf=0)
+    return scale(finite - (finite / max(finite.size, 1)).sum())
+
+
+def _moving_shows(result: Expected) -> bool:
+    """Elements that differ by less than their radii could change places unseen."""
+    if result.radius is None or result.is_requested:
+        return True
+    differences = contrast(result.value)
+    is_uniform = (differences <= _UNIFORM * scale(result.value)).all()
+    return bool(is_uniform or (result.radius < differences).any())
 
 
 def _judged(result: Expected) -> Array:

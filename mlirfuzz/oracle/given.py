@@ -1,6 +1,7 @@
 """Judging by values and tolerances that the user gives."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,7 @@ def loosely(value: Array, dtypes: Iterable[DType]) -> Expected:
     precision = min(dtype.precision for dtype in (DType.of(value), *dtypes) if dtype.is_float)
     size = finite_size(value)
     radius = (size + size.sum() / max(size.size, 1)) * 2 ** (-precision / 2)
-    return _expected(value, np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+    return _judging(value, radius)
 
 
 def closely(value: Array) -> Expected:
@@ -51,13 +52,18 @@ def around_given(given: Expected, ours: Expected, *, same_formula: bool) -> Expe
     result = _expected(np.where(takes_ours, ours.value, value), radius)
     if is_conclusive([result]):
         return result
-    return _expected(value, np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+    return _judging(value, radius)
 
 
 def with_tolerance(result: Expected, atol: float, rtol: float) -> Expected:
     """Allow `atol + rtol * abs(value)`, as `numpy.allclose` does. Undefined elements stay so."""
     radius = np.where(np.isinf(_radius(result)), np.inf, atol + rtol * finite_size(result.value))
     return Expected(result.value, radius if radius.any() else None, is_requested=True)
+
+
+def _judging(value: Array, radius: Array) -> Expected:
+    capped = _expected(value, np.minimum(radius, _WIDEST_THAT_JUDGES * scale(value)))
+    return replace(capped, is_requested=True)
 
 
 def _radius(result: Expected) -> Array:

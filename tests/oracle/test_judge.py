@@ -101,6 +101,12 @@ def test_one_blind_result_among_several_is_inconclusive():
     assert not is_conclusive([Expected(np.ones(99)), blind])
 
 
+@pytest.mark.parametrize(("step", "conclusive"), [(0.001, True), (0.1, False), (0.3, True)])
+def test_elements_that_could_change_places_unseen_are_inconclusive(step, conclusive):
+    expected = Expected(1 + step * np.array([-1.0, 0, 1]), np.full(3, 0.2))
+    assert is_conclusive([expected]) == conclusive
+
+
 def test_certain_zeros_do_not_make_up_for_blind_values():
     assert not is_conclusive([Expected(np.array([0.0, 0, 0, 5]), np.array([0, 0, 0, np.inf]))])
 
