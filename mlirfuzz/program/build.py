@@ -55,11 +55,11 @@ class Builder:
     def scalar(self, value: float, dtype: DType) -> int:
         return self.add(constant(value, Type((), dtype, scalar=True)))
 
-    def size_value(self, size: Expr) -> int:
-        """A static or dynamic size, as a scalar of type `index`."""
+    def size_value(self, size: Expr, dtype: DType = DType.INDEX) -> int:
+        """A static or dynamic size, as an integer scalar."""
         if isinstance(size, int):
-            return self.scalar(size, DType.INDEX)
-        return self.add(model.Size(Type((), DType.INDEX, scalar=True), (), size))
+            return self.scalar(size, dtype)
+        return self.add(model.Size(Type((), dtype, scalar=True), (), size))
 
     def scalar_input(self, dtype: DType) -> int:
         """A scalar passed at run time, in a tensor of rank 0 as frameworks pass one."""

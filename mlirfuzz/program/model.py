@@ -114,7 +114,7 @@ class Constant(BaseNode):
 
 @dataclass(frozen=True)
 class Size(BaseNode):
-    """A dynamic size, as a scalar of type `index`."""
+    """A dynamic size, as an integer scalar."""
 
     size: Expr
     least: ClassVar = {"size": 0}

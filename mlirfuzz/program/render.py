@@ -114,7 +114,7 @@ class FunctionWriter:
                 case model.LaterResult():
                     values = [results[node.operands[0]][node.number]]
                 case model.Size():
-                    values = [Value(self.index(node.size), node.type)]
+                    values = [self.size(node)]
                 case model.Structured():
                     values = self.structured(node, operands)
                 case model.Sort() | model.TopK() | model.Scan() | model.Scatter():
@@ -198,6 +198,15 @@ class FunctionWriter:
             case model.Cast() | model.Barrier():
                 return {}
         assert_never(node)
+
+    def size(self, node: model.Size) -> Value:
+        index = Value(self.index(node.size), Type((), DType.INDEX, scalar=True))
+        if node.type == index.type:
+            return index
+        result = self.fresh(node.type)
+        step = scalar.cast(scalar.Element(0, DType.INDEX), node.type.dtype)
+        self.emit("scalar_op", result, step, [index])
+        return result
 
     def mixed(self, exprs: Iterable[Expr]) -> list[str]:
         return [str(expr) if isinstance(expr, int) else self.index(expr) for expr in exprs]

@@ -87,7 +87,7 @@ def mean(
     )
     return pointwise(
         build,
-        [total, Term(build.size_value(count))],
+        [total, Term(build.size_value(count, DType.I32))],
         lambda x, size: scalar.function("arith.divf", x, scalar.cast(size, x.dtype)),
     )
 

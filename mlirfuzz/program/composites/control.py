@@ -236,5 +236,5 @@ def _draw_trip_step(body: Drawing, value: int, trip: Expr, trips: int) -> int:
             type_ = Type(body.shape(sequence)[1:], dtype)
             placing = (trip, *[0] * len(shape)), (1,) * (len(shape) + 1), (0,)
             return _combined(body, value, body.add(model.Slice(type_, (sequence,), *placing)))
-    terms = term(body, value), Term(body.size_value(trip))
+    terms = term(body, value), Term(body.size_value(trip, DType.I32))
     return pointwise(body, terms, lambda x, count: arith("add", x, cast(count, dtype))).node

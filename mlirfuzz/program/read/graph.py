@@ -73,8 +73,8 @@ class Graph(Builder):
             return self.scalar(value.value, value.dtype)
         if isinstance(value, Gather) and self.type(value.operand).scalar:
             return value.operand
-        if value.dtype is DType.INDEX and isinstance(size := self.size(value), Affine):
-            return self.size_value(size)
+        if value.dtype.bits >= 32 and isinstance(size := self.size(value), Affine):
+            return self.size_value(size, value.dtype)
         if isinstance(value, Gather) and (indices := self.fixed_indices(value)) is not None:
             source = value.operand
         else:
