@@ -1,7 +1,7 @@
 """Checks our meaning of each front-end op against the framework that defines it.
 
-It draws a sweep's cases, runs their text in PyTorch, ONNX Runtime, XLA and TOSA's reference model,
-and compares the results with our reference. IREE runs none of them. Needs
+It takes an example of each op and a sweep's cases, runs their text in PyTorch, ONNX Runtime, XLA
+and TOSA's reference model, and compares the results with our reference. It needs
 `pip install torch onnx onnxruntime jax tosa-tools`.
 
     python tools/check_front_ends.py [--dialects torch,onnx] [--cases 300] [--ops GLOB,...]
@@ -17,7 +17,7 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.campaign.settings import words
-from mlirfuzz.cases.case import ProgramCase
+from mlirfuzz.cases.case import ProgramCase, draw_case
 from mlirfuzz.cases.dialect_mix import DialectMix
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.supply import open_generator_options, supply_case
@@ -54,6 +54,8 @@ def check(case: ProgramCase) -> tuple[str, str]:
 def drawn(dialect: Dialect, options: argparse.Namespace) -> Iterator[tuple[str, ProgramCase]]:
     iree, mix = find_iree(), DialectMix((dialect,))
     generator_options = open_generator_options(iree, words(options.ops))
+    for name, program in () if options.ops else examples(dialect).items():
+        yield name, draw_case(Random(options.seed), program, [{}] * 2, dialect)
     for index in range(options.cases):
         rng = Random(f"{options.seed} case {index}")
         yield f"{dialect} case {index}", supply_case(rng, generator_options, index, iree, mix)
