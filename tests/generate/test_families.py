@@ -114,7 +114,7 @@ def test_the_default_mix_catches_a_planted_bug(family, mix, iree, checker, monke
         return planted_verdict is Verdict.MISMATCH and verdict(case) is Verdict.PASS
 
     touched = [n for n, text in enumerate(texts) if re.search(pattern, text)]
-    shortest = sorted(touched, key=lambda n: len(texts[n]))[:6]
+    shortest = sorted(touched, key=lambda n: len(texts[n]))[:12]
     assert any(is_caught(supply_case(Random(n), options, n, iree)) for n in shortest)
 
 

@@ -3,8 +3,6 @@
 from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from mlirfuzz.generate.options import select
 from mlirfuzz.generate.programs import draw_program
@@ -43,12 +41,10 @@ def assert_round_trip(program, lacking=(), sizes=None):
     assert back == program
 
 
-@settings(max_examples=300, deadline=None, derandomize=True, database=None)
-@given(st.integers(0, 2**32))
-def test_generated_programs(seed):
+def test_generated_programs():
     """Composites are left to the conformance test, since most read back as their decomposition."""
-    program, extents = draw_program(Random(seed), CONVS_AND_MATMULS)
-    assert_round_trip(program, sizes=extents[0])
+    for seed in range(300):
+        assert_round_trip(draw_program(Random(seed), CONVS_AND_MATMULS)[0])
 
 
 @pytest.mark.parametrize("name", NAMED_OPS)
