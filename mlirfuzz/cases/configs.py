@@ -37,6 +37,9 @@ _CASES_PER_PROGRAM = 4
 _MOST_DRAWS, _MOST_COMPILES = 2000, 60
 # A matrix instruction is of no use to an op whose M, N or K is smaller than this.
 _LEAST_TILE = 16
+# Most programs are sought among whole tiles first. Configs for partial tiles are often refused, and
+# some take the compiler a hundred times as long.
+_ALIGNED_SHARE, _ALIGNED_DRAWS = 0.75, 200
 
 # The last request for programs and its answer. `lru_cache` would need the options to be hashable.
 _latest: list[tuple[object, tuple[list[Program], list[Extents]]]] = []
@@ -96,10 +99,11 @@ def _draw_programs(
 ) -> tuple[list[Program], list[Extents]]:
     """One program under several configs. The generator draws until the tuner can take one."""
     rng, compiles = Random(f"{seed} configs {number}"), 0
+    aligned_draws = _ALIGNED_DRAWS if rng.random() < _ALIGNED_SHARE else 0
     for draw in range(_MOST_DRAWS):
         # A user's shapes take turns.
         program, extents = draw_program(rng, options, number + draw)
-        if (index := _tunable_node(program)) is None:
+        if (index := _tunable_node(program, aligned=draw < aligned_draws)) is None:
             continue
         if (compiles := compiles + 1) > _MOST_COMPILES:
             break
@@ -114,7 +118,7 @@ def _draw_programs(
     )
 
 
-def _tunable_node(program: Program) -> int | None:
+def _tunable_node(program: Program, *, aligned: bool) -> int | None:
     """The program's one matmul, convolution or attention, unless a compile would be wasted."""
     found = [
         (index, node)
@@ -126,8 +130,10 @@ def _tunable_node(program: Program) -> int | None:
         return None
     index, node = found[0]
     types = [program.nodes[operand].type for operand in node.operands[:2]]
-    shapes = (type_.sized({}) for type_ in (*types, node.type))
-    is_large = all(sorted([1, 1, *shape])[-2] >= _LEAST_TILE for shape in shapes)
+    sizes = [x for type_ in (*types, node.type) for x in sorted([1, 1, *type_.sized({})])[-2:]]
+    if aligned and any(size % _LEAST_TILE for size in sizes):
+        return None
+    is_large = min(sizes) >= _LEAST_TILE
     dtype = types[0].dtype
     has_instruction = dtype is types[1].dtype and (dtype.is_float or dtype.bits == 8)
     return index if is_large and has_instruction else None

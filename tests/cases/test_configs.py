@@ -7,12 +7,14 @@ import pytest
 from mlirfuzz.amdgpu import why_not_emulated
 from mlirfuzz.cases.case import GeneratedCase
 from mlirfuzz.cases.configs import config_guard, configured_case
-from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.cases.supply import open_generator_options
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.program.read import read
 from mlirfuzz.program.render import render
+from mlirfuzz.reduce.shrink import shrink
 from mlirfuzz.targets.rocm import EMULATOR, Rocm
+from mlirfuzz.toolchain.releases import find_iree
 
 pytestmark = pytest.mark.skipif(bool(why_not_emulated("gfx1100")), reason="needs the emulator")
 
@@ -72,3 +74,17 @@ def test_a_smaller_program_may_keep_a_config_only_if_it_still_fits(gfx1100, case
 def test_a_sweep_that_can_have_no_configs_says_why(mlirfuzz, options, message):
     ran = mlirfuzz("sweep", "--configs", "--cases", 1, "--jobs", 1, *options)
     assert (ran.status, message in ran.err) == (2, True)
+
+
+def test_a_wrong_result_shrinks_with_its_config(planted, cases):
+    negate = r"""
+import re
+if not any("--compile-to" in word for word in arguments):
+    op = r"%(\w+) = (linalg.matmul .*compilation_info.*\n.*-> (tensor<\w+>))"
+    source = re.sub(op, r"%m\1 = \2 %\1 = arith.negf %m\1 : \3", source)
+"""
+    with Checker(find_iree(str(planted(negate))), Rocm("gfx1100", EMULATOR)) as checker:
+        failing = Failing(cases[0], (), checker.confirm(cases[0], ()))
+        program = shrink(checker, failing, seconds=10).case.program
+        assert config_guard(checker, (), cases[0].program)(program)
+    assert "compilation_info" in render(program)
