@@ -107,7 +107,10 @@ def plant(folder: Path, target: str, seeds: range) -> int:
     ):
         for seed in seeds:
             rng.seed(seed)
-            culprit = locate.bisect_dispatches(checker, opened, ()).culprit
+            found = locate.bisect_dispatches(checker, opened, ())
+            if not planted:
+                sys.exit(f"{folder} does not compile: {found.outcome.message}")
+            culprit = found.culprit
             is_named = culprit is not None and culprit.name == planted[0]
             print(folder.name, *planted, "named" if is_named else f"MISSED: {culprit}", flush=True)
             named += is_named
