@@ -179,3 +179,12 @@ def test_an_index_out_of_bounds_in_the_inputs_is_not_irees_fault(tmp_path):
     (file := tmp_path / "gather.mlir").write_text(GATHER)
     found = api.bisect_dispatches(file, inputs=["8xf32=1", "4xi32=2000000000"])
     assert found.outcome.verdict == "inconclusive" and "out of bounds" in found.outcome.message
+
+
+@pytest.mark.parametrize(
+    ("marker", "verdict"), [("mlirfuzz.in", "unsupported"), ("main", "runtime-error")]
+)
+def test_a_stop_outside_the_dispatches_counts_only_without_tracing(model, planted, marker, verdict):
+    module = "$(printf '%s\\n' \"$@\" | sed -n 's/^--module=//p')"
+    build = planted(runtime=f'grep -qF {marker} "{module}" && echo INTERNAL && exit 1')
+    assert api.bisect_dispatches(model, iree=build).outcome.verdict == verdict

@@ -106,9 +106,15 @@ class _Search:
             device = devices[0]
             trace, fault = traces.enter_context(self._traced(binary, device, inputs))
             found = self._judge_dispatches(trace, fault, device)
-            if found.first_bad is not None or fault:
+            if found.first_bad is not None or (fault and not found.outcome.verdict.is_bug):
                 return found
             case, outcome = self._check_whole()
+            if fault and not outcome.verdict.is_bug:
+                message = f"it fails only with tracing: {fault.message}"
+                unsupported = Outcome(Verdict.UNSUPPORTED, message)
+                return replace(found, outcome=unsupported, cause=None, detail="")
+            if fault:
+                return self._against_baseline(replace(found, outcome=outcome))
             if not outcome.verdict.is_bug:
                 return replace(found, outcome=outcome, notes=case.notes)
             # It may have failed on other inputs, on a thread pool or with waves in another order.
@@ -214,7 +220,7 @@ class _Search:
         if first_bad is None:
             outcome = fault or Outcome(Verdict.PASS, emulated=device.emulated)
             cause = Cause.UNKNOWN if outcome.verdict.is_bug else None
-            detail = "it stops outside any dispatch that counts" if cause else ""
+            detail = "the module stops outside its dispatches" if cause else ""
             return DispatchBisection(outcome, tuple(results), cause=cause, detail=detail)
         culprit = results[first_bad]
         message = f"{culprit.name}: {culprit.message}"
