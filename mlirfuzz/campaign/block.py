@@ -151,8 +151,11 @@ class _Summary:
         if checked.case is not self.cases[checked.check.case]:
             return False
         for number, earlier in enumerate(self.sightings):
+            # What excuses a failure on one target must not excuse it on another.
+            may_be_excused = self.campaign.known or earlier.deliberate
             if (
                 earlier.check.case == checked.check.case
+                and (earlier.check.target == checked.check.target or not may_be_excused)
                 and earlier.flags in (checked.flags, plan.flags)
                 and earlier.suspects == suspects
                 and same_failure(earlier.outcome, checked.outcome)

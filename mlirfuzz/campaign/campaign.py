@@ -4,23 +4,31 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from random import Random
 
 import msgspec
 
 from mlirfuzz.campaign.plan import Plan, choose_flag_sets
 from mlirfuzz.campaign.settings import Settings, Shard
+from mlirfuzz.cases.case import draw_case
 from mlirfuzz.cases.configs import require_configs
 from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, dialect_mix
 from mlirfuzz.cases.flag_files import gather_flag_files
 from mlirfuzz.cases.kernels import Kernel, model_files, read_kernels
+from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cases.supply import open_generator_options, usual_count
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
 from mlirfuzz.errors import UserError
 from mlirfuzz.generate.descriptors import read_shapes
+from mlirfuzz.program.dtypes import DType
+from mlirfuzz.program.scalar import Element
 from mlirfuzz.targets.registry import find_target
 from mlirfuzz.targets.setup import Setup
+from mlirfuzz.targets.support import elementwise_probe
+from mlirfuzz.targets.target import CannotRun
 from mlirfuzz.toolchain.catalog import DEFAULT, flag_sets
+from mlirfuzz.toolchain.flags import Flags
 from mlirfuzz.toolchain.releases import Iree, find_iree
 from mlirfuzz.triage.known import Known
 
@@ -149,7 +157,7 @@ def prepare(settings: Settings) -> Campaign:
         )
         plans.append(Plan(iree, target, settings.timeout, *draw, _dialects(settings)))
         if baseline:
-            Setup(baseline, target, settings.timeout).require(settings.flags)
+            _require_baseline(baseline, setup, settings.flags)
     return Campaign(settings, tuple(plans), baseline, skipped, unused)
 
 
@@ -164,6 +172,19 @@ def _dialects(settings: Settings) -> DialectMix:
     if option and mix.named not in ((), LINALG_ONLY.named):
         raise UserError(f"{option} cannot be used with a front end in --dialects")
     return LINALG_ONLY if option else mix
+
+
+def _require_baseline(baseline: Iree, tested: Setup, flags: Flags) -> None:
+    """A baseline that fails on everything would excuse every failure."""
+    with Checker(baseline, tested.target, tested.timeout) as checker:
+        checker.require(flags)
+        if isinstance(tested.devices(flags), CannotRun):
+            return
+        copy = elementwise_probe(DType.I32, Element(0, DType.I32))
+        outcome = checker.confirm(draw_case(Random(0), copy, [{}]), flags)
+    if outcome.verdict is not Verdict.PASS:
+        where = f"the baseline cannot copy a tensor on {tested.target.name}"
+        raise UserError(f"{where}: {outcome.verdict}: {outcome.message}")
 
 
 def _tools(settings: Settings) -> tuple[Iree, Iree | None]:

@@ -38,6 +38,8 @@ def find_flag_files(flags: Flags, folder: Path, inline: Mapping[str, str]) -> Fl
             return str(path.absolute())
         if name in inline:
             return str(_cached(Path(name).name, inline[name].encode()))
+        if Path(name).is_file():  # Release 0.1.0 saved the path as the user had typed it.
+            return str(Path(name).absolute())
         raise UserError(f"a flag names the file {name}, which is not in {folder.absolute()}")
 
     return _change_paths(flags, find)

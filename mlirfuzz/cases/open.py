@@ -77,8 +77,8 @@ def open_case(case: Case | Path, options: CaseOptions | None = None) -> OpenedCa
     text = read_ir(file, options.timeout)
     header = _with_dump_target(read_header(text), text, options)
     target = find_target(options.target or header.target or DEFAULT_TARGET, options.device)
-    own_flags = find_flag_files(header.flags_on(target.name), file.parent, header.files)
-    options = replace(options, flags=override(own_flags, user_flags))
+    flags = override(header.flags_on(target.name), user_flags)
+    options = replace(options, flags=find_flag_files(flags, file.parent, header.files))
     return _read(file, text, header, target, options)
 
 

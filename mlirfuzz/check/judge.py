@@ -64,9 +64,11 @@ def compile_outcome(case: Case, failure: Failure) -> Outcome:
     if isinstance(case, ProgramCase) and has_drawn_config(case.program):
         reason = f"the compiler refuses the config, in {failure.failing_pass or 'no known pass'}"
         return Outcome(Verdict.UNSUPPORTED, reason, log=failure.log)
+    is_parse_error = verdict is Verdict.UNSUPPORTED and not failure.failing_pass and failure.lines
+    where = f"line {failure.lines[0]}" if is_parse_error else failure.failing_pass
     return Outcome(
         verdict,
-        ": ".join(filter(None, [failure.failing_pass, failure.message])),
+        ": ".join(filter(None, [where, failure.message])),
         failure.signature,
         failure.log,
         failure.failing_pass,

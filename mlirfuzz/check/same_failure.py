@@ -140,13 +140,13 @@ def _identifying_diagnostic(first: Evidence, other: Evidence) -> bool:
 
 
 def _same_pass(first: Evidence, other: Evidence) -> bool:
-    """One pass can have several bugs, so the programs must need the same traits too."""
-    located = first.guilty_pass or other.guilty_pass
-    return (
-        bool(located)
-        and _blamed_pass(first) == _blamed_pass(other)
-        and _core(first) == _core(other)
-    )
+    """One pass can have several bugs, so the programs must need the same traits too.
+
+    Common traits say so little that the target and the flags must then agree as well.
+    """
+    if not (first.guilty_pass or other.guilty_pass) or _blamed_pass(first) != _blamed_pass(other):
+        return False
+    return _core(first) == _core(other) and (bool(_rare(first)) or _same_setting(first, other))
 
 
 def _same_message_and_needs(first: Evidence, other: Evidence) -> bool:
@@ -183,8 +183,14 @@ def _same_needs_and_cures(first: Evidence, other: Evidence) -> bool:
 
 
 def may_share_pass(known: Evidence, found: Evidence) -> bool:
-    """Whether a case that is not shrunk is the known bug, should their guilty passes agree."""
-    return bool(_blamed_pass(known) and _core(known)) and _core(known) <= found.traits
+    """Whether a failure is the known bug, should their guilty passes agree."""
+    # That a pass once failed to compile something says nothing of the results that it gives.
+    blamed = _blamed_pass(known) if found.outcome.failed_to_compile else known.guilty_pass
+    has_flags = _behaviour_flags(known.flags) <= _behaviour_flags(found.flags)
+    on_target = bool(_rare(known)) or known.target == found.target
+    return (
+        bool(blamed and _core(known)) and has_flags and on_target and _core(known) <= found.traits
+    )
 
 
 def _could_be(known: Evidence, found: Evidence) -> bool:
@@ -206,14 +212,16 @@ def cures_to_try(known: Evidence, found: Evidence) -> frozenset[str]:
 
 
 def _same_pass_as_known(known: Evidence, found: Evidence) -> bool:
-    if found.minimal:
-        return _same_pass(known, found)
-    return found.guilty_pass == _blamed_pass(known) and may_share_pass(known, found)
+    same = _same_pass(known, found) if found.minimal else found.guilty_pass == _blamed_pass(known)
+    return same and may_share_pass(known, found)
 
 
 def _same_case(known: Evidence, found: Evidence) -> bool:
     same = "" != known.digest == found.digest
-    return same and _could_be(known, found) and _evidence_agrees(known, found)
+    both_examined = found.minimal and known.cures is not None and found.cures is not None
+    return (
+        same and _could_be(known, found) and (not both_examined or _evidence_agrees(known, found))
+    )
 
 
 def _same_smallest_case(known: Evidence, found: Evidence) -> bool:
@@ -282,10 +290,9 @@ def _similar_cures(first: Evidence, other: Evidence) -> bool:
 
 
 def _evidence_agrees(known: Evidence, found: Evidence) -> bool:
-    """Whether their cures and passes agree, where both were examined."""
-    if known.cures is None or found.cures is None or not found.minimal:
-        return True
-    return _similar_cures(known, found) and known.guilty_pass == found.guilty_pass
+    """Whether they have the same pass, and either like cures or no cures that could be tried."""
+    tried_alike = (known.cures is None) == (found.cures is None)
+    return tried_alike and _similar_cures(known, found) and known.guilty_pass == found.guilty_pass
 
 
 def _blamed_pass(evidence: Evidence) -> str:

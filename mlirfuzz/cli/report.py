@@ -1,6 +1,7 @@
 """`mlirfuzz report`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,26 +12,30 @@ from mlirfuzz.campaign.pipelines import pipelines
 from mlirfuzz.campaign.run_folder import write_missing_folders
 from mlirfuzz.campaign.store import Store
 from mlirfuzz.campaign.tally import Tally
+from mlirfuzz.cases.folder import new_folder, save_folder
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.record import RECORD_FILE, read_record
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.cli import options
+from mlirfuzz.cli.case_options import case_command
 from mlirfuzz.errors import UserError
 from mlirfuzz.report import junit, terminal
 from mlirfuzz.report.case_report import case_issue
 from mlirfuzz.report.data import sweep_data
 from mlirfuzz.report.page import write_report
-from mlirfuzz.targets.setup import DEFAULT_TIMEOUT
+from mlirfuzz.report.progress import steps
 from mlirfuzz.toolchain.cache import staged
 from mlirfuzz.toolchain.releases import find_iree
 from mlirfuzz.triage.corpus import newest_failing
 
 
+@case_command
 def report_command(
     path: Annotated[
         Path, typer.Argument(metavar="RUN_DIR|CASE", help="The folder of a sweep, or one case.")
     ],
+    given: CaseOptions,
     out: Annotated[
         Path | None,
         typer.Option(help="The file to write.", show_default="report.html or issue.md, in there"),
@@ -45,13 +50,11 @@ def report_command(
             help="For a case: an IREE that fails it.", show_default="the newest on record"
         ),
     ] = None,
-    timeout: options.TimeoutOption = DEFAULT_TIMEOUT,
     json: options.JsonOption = False,
 ) -> None:
     """Write a sweep's findings as one HTML page, or the text of an IREE issue for one case."""
     if path.is_file() or (path / "case.mlir").exists():
-        issue = out or (path / "issue.md" if path.is_dir() else path.with_suffix(".issue.md"))
-        _report_case(path, issue, iree, timeout)
+        issue = _report_case(path, given, iree, out)
         if json:
             options.print_json({"report": str(issue)})
         else:
@@ -70,15 +73,21 @@ def report_command(
         terminal.OUT.print(f"Wrote {page}, and an issue.md in each finding's folder")
 
 
-def _report_case(path: Path, issue: Path, iree: str | None, timeout: float) -> None:
+def _report_case(path: Path, given: CaseOptions, iree: str | None, out: Path | None) -> Path:
+    """Unless the case's own folder has the inputs to attach, they are saved in a new folder."""
     record = read_record(path) if (path / RECORD_FILE).exists() else None
-    tools = find_iree(iree or (newest_failing(record) if record else None))
-    opened = open_case(path, CaseOptions(iree=tools, timeout=timeout))
-    with Checker(tools, opened.target, timeout) as checker, terminal.ERR.status("Bisecting"):
-        text = case_issue(checker, opened, record)
+    given = replace(given, iree=find_iree(iree or (newest_failing(record) if record else None)))
+    opened = open_case(path, given)
+    with Checker(given.iree, opened.target, given.timeout) as checker, steps("Bisecting"):
+        text, files = case_issue(checker, opened, record)
+    folder = path
+    if not record or given.inputs:
+        save_folder(folder := new_folder(None, f"{path.resolve().stem}-issue"), files)
+    issue = out or folder / "issue.md"
     issue.parent.mkdir(parents=True, exist_ok=True)
     with staged(issue) as file:
         file.write_text(text, "utf-8", errors="replace")
+    return issue
 
 
 def _pipelines(tally: Tally, sample: int) -> tuple[dict[str, Counter[str]], str]:

@@ -97,7 +97,7 @@ class _Shrinker:
     def with_fewest_flags(self, failing: Failing) -> Failing:
         def still_fails(flags: Flags) -> bool:
             found = self.confirmed(failing.case, flags)
-            return found is not None and (_shows_in_tools(found) or not _shows_in_tools(failing))
+            return found is not None and _keeps([_shows_in_tools, *self.invariants], failing, found)
 
         flags = minimize(failing.flags, still_fails)
         fewer = flags != failing.flags and self.confirmed(failing.case, flags)
@@ -153,12 +153,11 @@ class _Shrinker:
             found.on(case.input_sets[0].inputs)
         except NoReference as reason:
             return f"no smaller case could be judged: {reason}"
-        holds_at_start = cache(lambda invariant: invariant(start))
+        invariants = [cache(invariant) for invariant in self._invariants(start)]
 
         def failure(candidate: Case) -> Failing | None:
             failing = self.confirmed(candidate, start.flags)
-            kept = (x(failing) or not holds_at_start(x) for x in self._invariants(start) if failing)
-            return failing if all(kept) else None
+            return failing if failing and _keeps(invariants, start, failing) else None
 
         search = IrSearch(iree, case, found, failure, self.deadline)
         first = IrSubject(found.text, case.function, case.input_sets[0].inputs)
@@ -175,8 +174,11 @@ class _Shrinker:
             written = OpaqueCase(text, parses=parses, function=case.function)
             return self.confirmed(written, start.flags)
 
+        invariants = [cache(invariant) for invariant in self.invariants]
+
         def fails(text: bytes) -> bool:
-            return time.monotonic() < self.deadline and failure(text) is not None
+            found = failure(text) if time.monotonic() < self.deadline else None
+            return found is not None and _keeps(invariants, start, found)
 
         text = shrink_text(case.text(), fails)
         return failure(text) if len(text.split()) < len(case.text().split()) else None
@@ -190,6 +192,10 @@ class _Shrinker:
     def _needs_last_flag(self, failing: Failing) -> bool:
         """Another wrong result looks just the same, but is unlikely to need the same flags."""
         return not self.outcome(failing.case, failing.flags[:-1]).verdict.is_wrong_result
+
+
+def _keeps(invariants: Sequence[Invariant], original: Failing, candidate: Failing) -> bool:
+    return all(holds(candidate) or not holds(original) for holds in invariants)
 
 
 def _shows_in_tools(failing: Failing) -> bool:

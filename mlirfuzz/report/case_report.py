@@ -6,7 +6,7 @@ import msgspec
 
 from mlirfuzz.bisect.passes.locate import bisect_passes
 from mlirfuzz.bisect.trial import Trials
-from mlirfuzz.cases.folder import write_files
+from mlirfuzz.cases.folder import CaseFiles, write_files
 from mlirfuzz.cases.open import OpenedCase
 from mlirfuzz.cases.outcome import Failing, Verdict
 from mlirfuzz.cases.record import Record, read_record, write_record
@@ -18,8 +18,13 @@ from mlirfuzz.toolchain import process
 from mlirfuzz.triage.examine import Examination
 
 
-def case_issue(checker: Checker, opened: OpenedCase, record: Record | None) -> str:
-    """`record` is that of the case's folder, which may know of other releases."""
+def case_issue(
+    checker: Checker, opened: OpenedCase, record: Record | None
+) -> tuple[str, CaseFiles]:
+    """The text, and the case folder that has its attachments.
+
+    `record` is that of the case's folder, which may know of other releases.
+    """
     case, flags = opened.case, checker.adopt(opened.flags)
     outcome = checker.confirm(
         case, flags, seen_failing=bool(record and record.verdict is Verdict.FLAKY)
@@ -37,9 +42,8 @@ def case_issue(checker: Checker, opened: OpenedCase, record: Record | None) -> s
         write_files(folder := scratch / "case", files)
         _add_verdicts(folder, record)
         exhibit = read_exhibit(folder, failing.outcome.difference, checker.iree)
-    return issue_text(
-        exhibit, failing.outcome, flags, fewest_flags=True, release=checker.iree.release
-    )
+    release = checker.iree.release
+    return issue_text(exhibit, failing.outcome, flags, fewest_flags=True, release=release), files
 
 
 def _add_verdicts(folder: Path, earlier: Record | None) -> None:

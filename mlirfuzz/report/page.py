@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlirfuzz.campaign.tally import Tally
 from mlirfuzz.cases.outcome import Verdict
+from mlirfuzz.errors import UserError
 from mlirfuzz.program.templates import TEMPLATES
 from mlirfuzz.report import phrases
 from mlirfuzz.report.exhibit import read_exhibit, tokens
@@ -40,7 +42,8 @@ def write_report(
     release = tally.info.iree if tally.info.iree == tally.info.compiler else None
     for finding in tally.findings:
         folder, exhibit, issue = tally.path(finding), None, ""
-        if folder.is_dir():  # The user may have moved it to a corpus.
+        # The user may have moved the folder, or a file that its flags name.
+        with suppress(FileNotFoundError, UserError):
             exhibit = read_exhibit(folder, finding.outcome.difference)
             flags, shrunk = finding.flags, finding.diagnosis is not None
             issue = issue_text(

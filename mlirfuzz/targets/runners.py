@@ -37,6 +37,8 @@ _NO_PARAMETER = re.compile(
     r"no (parameter found in index|provider registered that handles)[^;]*"
     r"|module 'io_parameters' not[^;]*"
 )
+# What a shell or the dynamic loader exits with.
+_CANNOT_START = 126, 127
 _ABSURD_BYTES = 1 << 48
 # No host lacks the memory for a call of fewer operations than this.
 _SMALL_WORK = 1 << 20
@@ -164,6 +166,9 @@ def _call_tool(iree: Iree, module: bytes, device: Device, call: Call, timeout: f
         finished = child.finish(timeout, whole_log=bool(call.trace))
         if call.trace:
             finished = replace(finished, log=Recorder(call.trace).record_printed(finished.log))
+        if finished.status in _CANNOT_START:
+            reason = finished.log.strip().rpartition("\n")[2]
+            raise UserError(f"{command[0]} does not start: {reason}")
         if finished.status != 0:
             return _fault(finished)
         if not all(path.exists() for path in outputs):

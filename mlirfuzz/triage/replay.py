@@ -130,8 +130,8 @@ def _check(
 
 
 def _compared(path: Path, record: Record, outcome: Outcome, release: str | None) -> Replayed:
-    """A refusal is an error if this IREE, or an earlier one, is on record as compiling the case."""
+    """A refusal is an error if this IREE, or an earlier one, is on record as running the case."""
     earlier = [record.verdicts[x] for x in releases_up_to(record, release)]
-    has_passed = Verdict.PASS in (earlier if record.verdicts else [record.verdict])
+    has_run = any(x.is_judged_run for x in (earlier if record.verdicts else [record.verdict]))
     recorded = recorded_verdict(record, release)
-    return Replayed(path, recorded, outcome.as_regression() if has_passed else outcome)
+    return Replayed(path, recorded, outcome.as_regression() if has_run else outcome)

@@ -10,7 +10,7 @@ import pytest
 from mlirfuzz.cases.folder import write_folder
 from mlirfuzz.cases.outcome import Outcome, Verdict
 from tests.campaign.sweeps import ERROR_AT_3, fails, tiny_sweep, wait_until
-from tests.programs import CRASH, case, matmul, when
+from tests.programs import CRASH, case, doubles, matmul, when
 
 REFUSES_3 = f"if '<3x2xf32' in source: {fails('three rows are unsupported')}"
 GENERATED = ["sweep", "--seed=1", "--ops=dot", "--dtypes=f32", "--flag-sets=default", "--jobs=1"]
@@ -88,3 +88,19 @@ def test_a_template_that_fails_only_as_written_is_shrunk_as_text(planted, mlirfu
     [finding] = ran.json["findings"]
     text = (tmp_path / finding["path"] / "case.mlir").read_text()
     assert finding["shrunk"] and "as_written" in text and "arith.constant 1" not in text
+
+
+@pytest.mark.parametrize(
+    ("runtime", "cause"), [("exit 1", "the baseline cannot copy"), ("exit 127", "does not start")]
+)
+def test_a_baseline_that_runs_nothing_excuses_nothing(planted, mlirfuzz, tmp_path, runtime, cause):
+    ran = mlirfuzz(*tiny_sweep(tmp_path), "--cases=1", "--baseline-iree", planted(runtime=runtime))
+    assert ran.status == 2 and cause in ran.err
+
+
+def test_a_bug_that_is_known_on_one_target_is_new_on_another(planted, mlirfuzz, tmp_path):
+    words = [*tiny_sweep(tmp_path), "--cases=1", "--no-shrink", "--iree", planted(doubles())]
+    assert mlirfuzz(*words, "--out=cpu").status == 1
+    ran = mlirfuzz(*words, "--target=llvm-cpu,vmvx", "--known=cpu", "--json")
+    findings = [(x["targets"], bool(x["known"])) for x in ran.json["findings"]]
+    assert (ran.status, findings) == (1, [(["vmvx"], False), (["llvm-cpu"], True)])

@@ -120,7 +120,8 @@ def test_code_for_another_cpu_is_compiled_and_not_run(checker):
 
 def test_ir_that_does_not_parse_is_unsupported(checker):
     source = b"func.func @main() {\n  linalg.no_such_op\n  return\n}"
-    assert checker.confirm(OpaqueCase(source), ()).verdict is Verdict.UNSUPPORTED
+    outcome = checker.confirm(OpaqueCase(source), ())
+    assert outcome.verdict is Verdict.UNSUPPORTED and outcome.message.startswith("line 2: ")
 
 
 def test_sharing_modules_and_phases_changes_no_verdict(iree):

@@ -134,7 +134,7 @@ def test_wrong_results_come_first_and_then_the_default_flags():
 def test_a_known_bug_steps_aside_and_hides_no_other():
     crash, wrong, new = bug("pad", outcome=error("x")), bug("conv index"), bug("conv")
     causes = sightings((crash, ""), (wrong, "pad"), (new, ""))
-    findings, shrinks = settle(causes, known={"a": [crash], "b": [replace(wrong, cures=None)]})
+    findings, shrinks = settle(causes, known={"a": [crash], "b": [wrong]})
     assert [x.known for x in findings] == [None, "b", "a"]
     assert shrinks == 2
 

@@ -1,5 +1,6 @@
 """Grouping, on the bugs of the corpus and the evidence that they have on record."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -40,4 +41,20 @@ def test_the_faces_of_one_cause_are_one_finding_and_no_other_bugs_merge(bugs):
 def test_an_entry_recognizes_its_own_bug_and_no_other(bugs):
     for name, bug in bugs.items():
         known = {x for x, entry in bugs.items() if recognize({x: [entry]}, bug.evidence)}
-        assert known == (UNUSED_ROW if name in UNUSED_ROW else {name})
+        # An entry whose pass only fails is no evidence about a result.
+        blind = set() if bug.outcome.failed_to_compile else {"strided-conv-unused-column"}
+        assert known == (UNUSED_ROW - blind if name in UNUSED_ROW else {name})
+
+
+@pytest.mark.parametrize(
+    ("entry", "change"),
+    [
+        ("aggressive-fusion-accumulator-reread", {"flags": ()}),
+        ("vmvx-data-tiling-splat-operands", {"target": "llvm-cpu"}),
+        ("mmt4d-ukernel-odd-tile", {"guilty_pass": "", "cures": None}),
+    ],
+    ids=["needs no flag", "another target", "no evidence"],
+)
+def test_a_look_alike_is_new(bugs, entry, change):
+    found = replace(bugs[entry], digest="", **change)
+    assert recognize({entry: [bugs[entry]]}, found.evidence) is None
