@@ -122,15 +122,24 @@ class Compiler:
                     self._sizes.note_failure(built.case, flags, built.failure)
                 yield built
 
-    def _build(self, job: "_Job", layout: _Layout, only: Container[_Group] = ()) -> Iterator[Built]:
+    def _build(
+        self,
+        job: "_Job",
+        layout: _Layout,
+        only: Container[_Group] = (),
+        *,
+        is_suspect: bool = False,
+    ) -> Iterator[Built]:
         """One module if it compiles, and otherwise what comes of its parts.
 
-        With `only`, the other functions are compiled along but not accounted for.
+        With `only`, the other functions are compiled along but not accounted for. A layout
+        `is_suspect` if it is a part of one that failed.
         """
         functions = {f"group{number}": group for number, group in enumerate(layout)}
         wanted = {name: group for name, group in functions.items() if not only or group in only}
         batch = [*chain(*wanted.values())]
-        if len(batch) == 1:
+        # A lone case is a module like any other only if later compiles will share its lowering.
+        if len(batch) == 1 and (job.lowered is None or is_suspect):
             yield self.alone(batch[0], job.flags, job.cache)
             return
         source, owners = self._render(functions)
@@ -145,10 +154,10 @@ class Compiler:
         rest = [case for case in batch if case not in blamed]
         third = -(-len(batch) // 3) if len(batch) > _FEW_CASES else 1
         for part in split(rest, len(batch) if blamed else third):
-            parts += self._build(job, split(part, job.per_function))
+            parts += self._build(job, split(part, job.per_function), is_suspect=True)
         yield from parts
         # The culprit may also be among the functions that were only compiled along.
-        if wanted == functions and not _account_for(parts, output, layout):
+        if len(batch) > 1 and wanted == functions and not _account_for(parts, output, layout):
             whole = Rejected(OpaqueCase(source, function=next(iter(functions))), output)
             yield RejectedModule(tuple(batch), whole)
 
