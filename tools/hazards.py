@@ -19,7 +19,7 @@ import typer
 from elftools.elf.elffile import ELFFile
 
 from mlirfuzz.amdgpu import dispatch, reordering
-from mlirfuzz.amdgpu.chips import Machine
+from mlirfuzz.amdgpu.chips import IsaContext
 from mlirfuzz.amdgpu.disassembler import MAX_INSTRUCTION_BYTES, Disassembler
 from mlirfuzz.amdgpu.dispatch import Launch, Schedule, WaveOrder
 from mlirfuzz.amdgpu.isa.dependencies import dependencies
@@ -39,7 +39,7 @@ SECONDS = 600.0
 MOST_WORK = 400_000
 
 
-def deletable(module: bytes, machine: Machine) -> Iterator[tuple[str, int]]:
+def deletable(module: bytes, machine: IsaContext) -> Iterator[tuple[str, int]]:
     """The kind of each barrier and wait, and its offset in the module."""
     disassembler = Disassembler(machine.chip, machine.llvm_features)
     for found in re.finditer(b"\x7fELF", module):
@@ -96,7 +96,7 @@ def main(chip: str, cases: int = 40, deletions: int = 3, seed: int = 1, ops: str
     )
     devices = setup.devices(())
     assert isinstance(devices, tuple)
-    machine = Machine(chip, 32 if chip.startswith("gfx1") else 64)
+    machine = IsaContext(chip, 32 if chip.startswith("gfx1") else 64)
     counts: Counter[tuple[str, str]] = Counter()
     for index in range(cases):
         rng = Random(f"{seed} case {index}")

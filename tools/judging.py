@@ -25,7 +25,7 @@ from mlirfuzz.cases.case import Case
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Verdict
-from mlirfuzz.check.batch import Module
+from mlirfuzz.check.batch import BuiltModule
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.execute import make_call
 from mlirfuzz.check.judge import call_failure, clean_outcome
@@ -76,7 +76,7 @@ def cases_of(folder: Path) -> Iterator[tuple[str, Case]]:
         yield "PyTorch's result", opened(inputs, [f"@{expected}"])
 
 
-def verdicts(checker: Checker, module: Module, case: Case) -> dict[str, Verdict]:
+def verdicts(checker: Checker, module: BuiltModule, case: Case) -> dict[str, Verdict]:
     """The verdict on what IREE returns, and on that with each fault that changes it."""
     devices = checker.devices(())
     assert isinstance(devices, tuple)
@@ -127,7 +127,7 @@ def main(
                     continue
                 if (flags := checker.all_flags(())) not in built:
                     built[flags] = checker.compiler.alone(cases["real inputs"], flags)
-                if not isinstance(module := built[flags], Module):
+                if not isinstance(module := built[flags], BuiltModule):
                     print(f"  {name}: does not compile: {module.failure.message}")
                     continue
                 for inputs, case in cases.items():

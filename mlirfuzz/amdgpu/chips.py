@@ -105,7 +105,7 @@ ARCHITECTURES = {
 
 
 @dataclass(frozen=True)
-class Machine:
+class IsaContext:
     """Everything besides its bits that decides what an instruction means."""
 
     chip: str

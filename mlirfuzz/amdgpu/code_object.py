@@ -11,10 +11,10 @@ from enum import IntFlag
 import msgspec
 from elftools.elf.elffile import ELFFile
 
-from mlirfuzz.amdgpu.chips import Machine
+from mlirfuzz.amdgpu.chips import IsaContext
 from mlirfuzz.amdgpu.decoder import Code
 from mlirfuzz.amdgpu.faults import unsupported
-from mlirfuzz.amdgpu.memory import Region, round_up
+from mlirfuzz.amdgpu.memory import Allocation, round_up
 from mlirfuzz.amdgpu.waves import KEEPS_SUBNORMALS
 
 ELF_HEADER_SIZE = 64
@@ -93,7 +93,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class CodeObject:
-    image: Region
+    image: Allocation
     kernels: dict[str, Kernel]
 
 
@@ -117,13 +117,13 @@ def load(contents: bytes, chip: str, *, inexact: bool = False) -> CodeObject:
     image = bytearray(max(segment["p_vaddr"] + segment["p_memsz"] for segment in loaded))
     for segment in loaded:
         image[segment["p_vaddr"] : segment["p_vaddr"] + segment["p_filesz"]] = segment.data()
-    region = Region.holding(image)
+    region = Allocation.holding(image)
     symbols = list(elf.get_section_by_name(".dynsym").iter_symbols())
     _relocate(elf, region, [symbol["st_value"] for symbol in symbols])
 
     offsets = {symbol.name: symbol["st_value"] for symbol in symbols}
     codes = {
-        size: Code(Machine(chip, size, inexact), bytes(image), region.start)
+        size: Code(IsaContext(chip, size, inexact), bytes(image), region.start)
         for size in {kernel.wavefront_size for kernel in metadata.kernels}
     }
     kernels = [
@@ -143,7 +143,7 @@ def _metadata(notes: bytes) -> _Metadata:
     raise unsupported("a code object without metadata")
 
 
-def _relocate(elf: ELFFile, image: Region, symbols: list[int]) -> None:
+def _relocate(elf: ELFFile, image: Allocation, symbols: list[int]) -> None:
     section = elf.get_section_by_name(".rela.dyn")
     for relocation in section.iter_relocations() if section else ():
         kind = relocation["r_info_type"]

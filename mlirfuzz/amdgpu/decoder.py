@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from mlirfuzz.amdgpu.chips import Machine
+from mlirfuzz.amdgpu.chips import IsaContext
 from mlirfuzz.amdgpu.disassembler import MAX_INSTRUCTION_BYTES, Disassembler
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
 from mlirfuzz.amdgpu.isa import control
@@ -33,7 +33,7 @@ class Decoded:
 
 
 @dataclass(frozen=True)
-class Block:
+class BasicBlock:
     """The instructions up to a jump, less those that do nothing. Others may start within it."""
 
     instructions: list[Decoded]
@@ -43,7 +43,7 @@ class Block:
 
 
 class _Decoder:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: IsaContext) -> None:
         self._machine = machine
         self._disassembler = Disassembler(machine.chip, machine.llvm_features)
         self._known: dict[bytes, Decoded] = {}
@@ -84,14 +84,14 @@ _decoder = cache(_Decoder)
 class Code:
     """The machine code that is loaded at `start`."""
 
-    def __init__(self, machine: Machine, image: bytes, start: int) -> None:
+    def __init__(self, machine: IsaContext, image: bytes, start: int) -> None:
         self.machine = machine
         self.start = start
         self._image = image
         self._decoder = _decoder(machine)
-        self._blocks: dict[int, Block] = {}
+        self._blocks: dict[int, BasicBlock] = {}
 
-    def block(self, address: int) -> Block:
+    def block(self, address: int) -> BasicBlock:
         if address not in self._blocks:
             self._blocks[address] = self._decode_block(address)
         return self._blocks[address]
@@ -106,7 +106,7 @@ class Code:
             raise GpuFault(GpuFaultKind.OUT_OF_BOUNDS, "jump outside the code object")
         return self._decoder.decode(self._image[offset : offset + MAX_INSTRUCTION_BYTES])
 
-    def _decode_block(self, address: int) -> Block:
+    def _decode_block(self, address: int) -> BasicBlock:
         instructions: list[Decoded] = []
         addresses: list[int] = []
         indexing = None
@@ -117,7 +117,7 @@ class Code:
             elif indexing and (decoded.jump or decoded.text.startswith("v_")):
                 decoded = replace(decoded, step=self._indexed_move(decoded.text, indexing))
             if decoded.jump:
-                return Block(instructions, addresses, decoded.jump, address + decoded.size)
+                return BasicBlock(instructions, addresses, decoded.jump, address + decoded.size)
             if decoded.step or decoded.dependencies.waits or decoded.dependencies.counters:
                 instructions.append(decoded)
                 addresses.append(address)

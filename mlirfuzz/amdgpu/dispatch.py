@@ -13,7 +13,7 @@ from mlirfuzz.amdgpu import scheduler
 from mlirfuzz.amdgpu.code_object import Kernel, Property
 from mlirfuzz.amdgpu.faults import too_slow
 from mlirfuzz.amdgpu.isa.addressing import SCRATCH_DESCRIPTOR
-from mlirfuzz.amdgpu.memory import Memory, Monitor, Region, Segment
+from mlirfuzz.amdgpu.memory import Allocation, Memory, Monitor, Segment
 from mlirfuzz.amdgpu.values import U32, Value
 from mlirfuzz.amdgpu.waits import WaitChecker
 from mlirfuzz.amdgpu.waves import EXEC, FIRST_TTMP, MODE, Storage, Waves
@@ -102,8 +102,8 @@ class Launch:
 
 def run(launch: Launch, memory: Memory, schedule: Schedule, limits: scheduler.Limits) -> None:
     kernel = launch.kernel
-    arguments = Region.holding(_argument_segment(launch))
-    packet = Region.holding(_dispatch_packet(launch, arguments.start))
+    arguments = Allocation.holding(_argument_segment(launch))
+    packet = Allocation.holding(_dispatch_packet(launch, arguments.start))
     user_sgprs = _user_sgprs(launch, arguments, packet)
     memory.add(arguments)
     memory.add(packet)
@@ -185,7 +185,7 @@ def _dispatch_packet(launch: Launch, arguments: int) -> bytes:
     )
 
 
-def _user_sgprs(launch: Launch, arguments: Region, packet: Region) -> list[Value]:
+def _user_sgprs(launch: Launch, arguments: Allocation, packet: Allocation) -> list[Value]:
     values = {
         Property.PRIVATE_SEGMENT_BUFFER: int.from_bytes(
             struct.pack("<4I", *SCRATCH_DESCRIPTOR), "little"

@@ -20,8 +20,8 @@ from mlirfuzz.amdgpu.chips import ARCHITECTURES
 from mlirfuzz.amdgpu.code_object import CodeObject, Kernel
 from mlirfuzz.amdgpu.dispatch import Launch
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, unsupported
-from mlirfuzz.amdgpu.memory import Memory, Region, host_array
-from mlirfuzz.amdgpu.reordering import Hazard, Reordering
+from mlirfuzz.amdgpu.memory import Allocation, Memory, host_array
+from mlirfuzz.amdgpu.reordering import Reordering, TimingHazard
 from mlirfuzz.amdgpu.scheduler import Limits
 from mlirfuzz.amdgpu.stub_library import stub_library
 
@@ -55,7 +55,7 @@ _REFUSED = """
 """.split()  # noqa: SIM905
 
 
-class Status(IntEnum):
+class HipStatus(IntEnum):
     """`hipError_t`."""
 
     hipSuccess = 0
@@ -64,7 +64,7 @@ class Status(IntEnum):
     hipErrorUnknown = 999
 
 
-_STATUS_NAMES = {status: ctypes.create_string_buffer(status.name.encode()) for status in Status}
+_STATUS_NAMES = {status: ctypes.create_string_buffer(status.name.encode()) for status in HipStatus}
 
 
 def _put(address: int, ctype: Any, value: int) -> None:
@@ -97,7 +97,7 @@ class EmulatedGpu:
         self.reordering = Reordering.KEEP_OTHER
         self.limits = Limits()
         self._fault: GpuFault | None = None
-        self._hazards: list[Hazard] = []
+        self._hazards: list[TimingHazard] = []
         self._memory = Memory()
         self._handles = itertools.count(1)
         self._modules: dict[int, CodeObject] = {}
@@ -113,7 +113,7 @@ class EmulatedGpu:
             fault, self._fault = self._fault, None
         return fault
 
-    def take_hazards(self) -> list[Hazard]:
+    def take_hazards(self) -> list[TimingHazard]:
         """Why launches since this was last asked gave results that depend on timing."""
         with self._lock:
             hazards, self._hazards = self._hazards, []
@@ -122,7 +122,7 @@ class EmulatedGpu:
     def _export(self) -> dict[str, Any]:
         """The library's functions, with their parameters up to the last that matters."""
         p = c_void_p
-        functions: dict[str, tuple[Callable[..., Status | None], list[Any]]] = {
+        functions: dict[str, tuple[Callable[..., HipStatus | None], list[Any]]] = {
             "hipGetDeviceCount": (lambda out: _put(out, c_int, 1), [p]),
             "hipDeviceGet": (lambda out: _put(out, c_int, 0), [p]),
             "hipDeviceGetName": (partial(_put_string, text=f"emulated {self.chip}"), [p, c_int]),
@@ -158,7 +158,7 @@ class EmulatedGpu:
             for name, (function, parameters) in functions.items()
         }
         callbacks["hipLaunchHostFunc"] = ctypes.CFUNCTYPE(c_int, p, ctypes.CFUNCTYPE(None, p), p)(
-            lambda stream, function, data: function(data) or Status.hipSuccess
+            lambda stream, function, data: function(data) or HipStatus.hipSuccess
         )
         callbacks["hipGetErrorName"] = callbacks["hipGetErrorString"] = ctypes.CFUNCTYPE(p, c_int)(
             lambda status: ctypes.addressof(_STATUS_NAMES[status])
@@ -172,16 +172,16 @@ class EmulatedGpu:
         os.write(descriptor, stub_library(dict.fromkeys(_NO_OPS) | addresses))
         return f"/proc/self/fd/{descriptor}"
 
-    def _call(self, function: Callable[..., Status | None], *arguments: Any) -> int:
+    def _call(self, function: Callable[..., HipStatus | None], *arguments: Any) -> int:
         """Keeps exceptions, which cannot cross into C, for `take_fault`."""
         with self._lock:
             try:
-                return function(*arguments) or Status.hipSuccess
+                return function(*arguments) or HipStatus.hipSuccess
             except GpuFault as fault:
                 self._record(fault)
             except Exception as error:
                 self._record(GpuFault(GpuFaultKind.INTERNAL, repr(error), traceback.format_exc()))
-            return Status.hipSuccess if function == self._launch else Status.hipErrorUnknown
+            return HipStatus.hipSuccess if function == self._launch else HipStatus.hipErrorUnknown
 
     def _record(self, fault: GpuFault) -> None:
         # The traceback would keep every register of the launch alive.
@@ -204,10 +204,10 @@ class EmulatedGpu:
     def _allocate(self, out: int, size: int) -> None:
         if size > _MEMORY_LIMIT:
             raise unsupported(f"an allocation of more than {_MEMORY_LIMIT >> 30} GiB")
-        _put(out, c_void_p, self._memory.add(Region.allocate(size)))
+        _put(out, c_void_p, self._memory.add(Allocation.allocate(size)))
 
     def _register(self, address: int, size: int) -> None:
-        self._memory.add(Region.borrowing(address, size))
+        self._memory.add(Allocation.borrowing(address, size))
 
     def _load_module(self, out: int, image: int) -> None:
         size = code_object.file_size(ctypes.string_at(image, code_object.ELF_HEADER_SIZE))
@@ -222,19 +222,19 @@ class EmulatedGpu:
             del self._kernels[kernel.entry]
         self._memory.remove(handle)
 
-    def _get_function(self, out: int, module: int, name: bytes) -> Status:
+    def _get_function(self, out: int, module: int, name: bytes) -> HipStatus:
         kernel = self._modules[module].kernels.get(name.decode())
         if kernel is None:
-            return Status.hipErrorNotFound
+            return HipStatus.hipErrorNotFound
         _put(out, c_void_p, kernel.entry)
-        return Status.hipSuccess
+        return HipStatus.hipSuccess
 
     def _get_function_attribute(self, out: int, which: int, function: int) -> None:
         if which != _SHARED_SIZE_BYTES:
             raise unsupported(f"function attribute {which}")
         _put(out, c_int, self._kernels[function].lds_size)
 
-    def _launch(self, function: int, *parameters: int) -> Status:
+    def _launch(self, function: int, *parameters: int) -> HipStatus:
         x, y, z, width, height, depth, lds_size, _stream, pointers = parameters
         kernel = self._kernels[function]
         sizes = [argument.size for argument in kernel.arguments if not argument.is_hidden]
@@ -243,7 +243,7 @@ class EmulatedGpu:
         launch = Launch(kernel, (x, y, z), (width, height, depth), arguments, lds_size)
         fits = 0 < math.prod(launch.workgroup) <= kernel.max_workgroup_size
         if not fits or launch.lds_size > self._lds_limit:
-            return Status.hipErrorInvalidValue
+            return HipStatus.hipErrorInvalidValue
         if self._fault is None:
             try:
                 if hazard := reordering.run(launch, self._memory, self.reordering, self.limits):
@@ -251,4 +251,4 @@ class EmulatedGpu:
             except GpuFault as fault:
                 fault.details.append(f"in {kernel.name}")
                 raise
-        return Status.hipSuccess
+        return HipStatus.hipSuccess

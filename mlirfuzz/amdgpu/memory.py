@@ -68,7 +68,7 @@ class Bytes:
         return self._windows[size]
 
 
-class Region(Bytes):
+class Allocation(Bytes):
     """An allocation. Its device address is its host address, as with managed memory."""
 
     def __init__(self, data: NDArray[np.uint8], size: int) -> None:
@@ -77,19 +77,19 @@ class Region(Bytes):
         self.size = size
 
     @classmethod
-    def allocate(cls, size: int) -> "Region":
+    def allocate(cls, size: int) -> "Allocation":
         backing = _poisoned(_ALLOCATION_ALIGNMENT + size + _RED_ZONE)
         skip = -backing.ctypes.data % _ALLOCATION_ALIGNMENT
         return cls(backing[skip : skip + round_up(size, _READ_GRANULE)], size)
 
     @classmethod
-    def borrowing(cls, address: int, size: int) -> "Region":
+    def borrowing(cls, address: int, size: int) -> "Allocation":
         """Host memory that someone else owns. The rest of its last granule shares its page."""
         readable = round_up(address + size, _READ_GRANULE) - address
         return cls(host_array(address, ctypes.c_uint8, readable), size)
 
     @classmethod
-    def holding(cls, contents: bytes | bytearray) -> "Region":
+    def holding(cls, contents: bytes | bytearray) -> "Allocation":
         region = cls.allocate(len(contents))
         region.data[: len(contents)] = np.frombuffer(contents, U8)
         return region
@@ -99,13 +99,13 @@ class Journal:
     """What each allocation held before it was first written to."""
 
     def __init__(self) -> None:
-        self._before: dict[Region, bytes] = {}
+        self._before: dict[Allocation, bytes] = {}
 
-    def remember(self, region: Region) -> None:
+    def remember(self, region: Allocation) -> None:
         if region not in self._before:
             self._before[region] = region.data[: region.size].tobytes()
 
-    def changes(self) -> dict[Region, bytes]:
+    def changes(self) -> dict[Allocation, bytes]:
         """The contents of each allocation that differs from how it was."""
         now = {region: region.data[: region.size].tobytes() for region in self._before}
         return {region: data for region, data in now.items() if data != self._before[region]}
@@ -113,7 +113,7 @@ class Journal:
     def undo(self) -> None:
         self.redo(self._before)
 
-    def redo(self, changes: dict[Region, bytes]) -> None:
+    def redo(self, changes: dict[Allocation, bytes]) -> None:
         for region, data in changes.items():
             region.data[: region.size] = np.frombuffer(data, U8)
 
@@ -122,7 +122,7 @@ class Memory:
     """The global address space."""
 
     def __init__(self) -> None:
-        self._regions: list[Region] = []
+        self._regions: list[Allocation] = []
         self._journal: Journal | None = None
 
     @contextmanager
@@ -134,7 +134,7 @@ class Memory:
         finally:
             self._journal = None
 
-    def add(self, region: Region) -> int:
+    def add(self, region: Allocation) -> int:
         insort(self._regions, region, key=_start)
         return region.start
 
@@ -156,7 +156,7 @@ class Memory:
                 self._journal.remember(region)
             region.store(addresses[chosen] - region.start, data[chosen])
 
-    def _split(self, addresses: Value, size: int, verb: str) -> Iterator[tuple[Region, Value]]:
+    def _split(self, addresses: Value, size: int, verb: str) -> Iterator[tuple[Allocation, Value]]:
         """Each allocation that the accesses touch, with an index of those that touch it."""
         first, last = int(addresses.min()), int(addresses.max())
         region, limit = self._containing(first, size, verb)
@@ -170,12 +170,12 @@ class Memory:
             first = int(addresses[addresses > limit].min())
             region, limit = self._containing(first, size, verb)
 
-    def _region_before(self, address: int) -> Region | None:
+    def _region_before(self, address: int) -> Allocation | None:
         """The last allocation that starts at or before `address`."""
         index = bisect_right(self._regions, address, key=_start)
         return self._regions[index - 1] if index else None
 
-    def _containing(self, address: int, size: int, verb: str) -> tuple[Region, int]:
+    def _containing(self, address: int, size: int, verb: str) -> tuple[Allocation, int]:
         """The allocation that holds an access, and the last address at which one like it fits."""
         region = self._region_before(address)
         detail = f"{size} bytes, far from any buffer"

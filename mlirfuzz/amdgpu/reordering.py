@@ -30,7 +30,7 @@ class Reordering(Enum):
 
 
 @dataclass(frozen=True)
-class Hazard:
+class TimingHazard:
     """Why a launch's results depend on timing, with the two instructions in `details`."""
 
     what: str
@@ -40,7 +40,9 @@ class Hazard:
         return f"{self.what}: {self.details}"
 
 
-def run(launch: Launch, memory: Memory, reordering: Reordering, limits: Limits) -> Hazard | None:
+def run(
+    launch: Launch, memory: Memory, reordering: Reordering, limits: Limits
+) -> TimingHazard | None:
     if reordering is Reordering.IGNORE:
         dispatch.run(launch, memory, Schedule(), limits)
         return None
@@ -89,17 +91,19 @@ def _suspects(
             yield Schedule(order, monitor=waits, waits=waits), None
 
 
-def _hazard(launch: Launch, schedule: Schedule, conflict: Conflict | None) -> Hazard:
+def _hazard(launch: Launch, schedule: Schedule, conflict: Conflict | None) -> TimingHazard:
     def quote(address: int) -> str:
         return f"`{launch.kernel.code.describe(address)}`"
 
     where = f"in {launch.kernel.name}"
     if conflict:
         parties = "waves" if conflict.workgroups[0] == conflict.workgroups[1] else "workgroups"
-        return Hazard(
+        return TimingHazard(
             f"a race between {parties} on {'LDS' if conflict.in_lds else 'global memory'}",
             f"{quote(conflict.write)} and {quote(conflict.other)} {where}",
         )
     for use in schedule.waits.early_uses if schedule.waits else ():
-        return Hazard("a missing wait", f"{quote(use.user)} needs {quote(use.issued)} {where}")
-    return Hazard("a missing wait", f"a write to LDS may land too late {where}")
+        return TimingHazard(
+            "a missing wait", f"{quote(use.user)} needs {quote(use.issued)} {where}"
+        )
+    return TimingHazard("a missing wait", f"a write to LDS may land too late {where}")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlirfuzz.amdgpu.decoder import Block, Code
+from mlirfuzz.amdgpu.decoder import BasicBlock, Code
 from mlirfuzz.amdgpu.faults import GpuFault, GpuFaultKind, too_slow
 from mlirfuzz.amdgpu.isa.control import Stop
 from mlirfuzz.amdgpu.isa.dependencies import Counter
@@ -33,20 +33,20 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class _Group:
+class _WaveGroup:
     """Waves that are at one address: their rows in the register file, and what they await."""
 
     rows: Value
     in_flight: InFlight
 
 
-class _Positions(dict[int, _Group]):
+class _Positions(dict[int, _WaveGroup]):
     """The waves that are at each address."""
 
-    def add(self, address: int, group: _Group) -> None:
+    def add(self, address: int, group: _WaveGroup) -> None:
         if there := self.get(address):
             rows = np.sort(np.concatenate([there.rows, group.rows]))
-            group = _Group(rows, there.in_flight.merged(group.in_flight))
+            group = _WaveGroup(rows, there.in_flight.merged(group.in_flight))
         self[address] = group
 
 
@@ -64,7 +64,7 @@ class _Cohort:
         self.code = code
         self.limits = limits
         self.waits = waits
-        self.ready = _Positions({entry: _Group(np.arange(waves.shape[0]), InFlight())})
+        self.ready = _Positions({entry: _WaveGroup(np.arange(waves.shape[0]), InFlight())})
         self.steps = np.zeros(waves.shape[0], np.int64)
         self.blocks = itertools.count()
 
@@ -81,7 +81,9 @@ class _Cohort:
                     self._run_together(part, group, address, parked)
         self.ready = parked
 
-    def _run_together(self, waves: Waves, group: _Group, address: int, parked: _Positions) -> None:
+    def _run_together(
+        self, waves: Waves, group: _WaveGroup, address: int, parked: _Positions
+    ) -> None:
         """Runs waves until they stop, part, or catch up with others."""
         meeting = min(self.ready, default=_NOWHERE)
         allowance, steps = self.limits.steps - int(self.steps[group.rows].max()), 0
@@ -106,9 +108,9 @@ class _Cohort:
         else:
             for each in np.unique(target).tolist():
                 rows = group.rows[target[:, 0] == each]
-                self.ready.add(each, _Group(rows, group.in_flight.copy()))
+                self.ready.add(each, _WaveGroup(rows, group.in_flight.copy()))
 
-    def _execute(self, waves: Waves, block: Block, count: int, in_flight: InFlight) -> None:
+    def _execute(self, waves: Waves, block: BasicBlock, count: int, in_flight: InFlight) -> None:
         monitor, waits = waves.storage.monitor, self.waits
         for decoded, address in zip(block.instructions[:count], block.addresses, strict=False):
             monitor.instruction = address

@@ -14,7 +14,7 @@ from mlirfuzz.cases.case import draw_case
 from mlirfuzz.cases.configs import require_configs
 from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, dialect_mix
 from mlirfuzz.cases.flag_files import gather_flag_files
-from mlirfuzz.cases.kernels import Kernel, model_files, read_kernels
+from mlirfuzz.cases.kernels import ModelKernel, model_files, read_kernels
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.cases.supply import open_generator_options, usual_count
 from mlirfuzz.check.checker import Checker
@@ -114,7 +114,7 @@ def prepare(settings: Settings) -> Campaign:
     generator_options = open_generator_options(
         iree, settings.ops, settings.dtypes, shapes, templates
     )
-    kernels: tuple[Kernel, ...] = ()
+    kernels: tuple[ModelKernel, ...] = ()
     unused = read_shapes(shapes).skipped if shapes else ()
     if settings.model:
         if shapes or templates or settings.configs or settings.ops:

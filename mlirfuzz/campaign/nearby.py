@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from mlirfuzz.cases.case import GeneratedCase, InputSet
-from mlirfuzz.cases.kernels import Kernel
+from mlirfuzz.cases.kernels import ModelKernel
 from mlirfuzz.generate.realistic import input_sets
 from mlirfuzz.oracle.structured import NoReference
 from mlirfuzz.program.dtypes import DType
@@ -25,7 +25,7 @@ _MODEST_WORK = 1 << 22
 
 
 def kernel_case(
-    rng: Random, kernels: Sequence[Kernel], dtypes: Collection[DType], index: int
+    rng: Random, kernels: Sequence[ModelKernel], dtypes: Collection[DType], index: int
 ) -> GeneratedCase:
     """Case number `index`. The kernels take turns."""
     with suppress(NoReference):  # Such as a gather whose indices no longer fit.
@@ -34,8 +34,8 @@ def kernel_case(
 
 
 def nearby_kernel(
-    rng: Random, kernels: Sequence[Kernel], dtypes: Collection[DType], index: int
-) -> Kernel:
+    rng: Random, kernels: Sequence[ModelKernel], dtypes: Collection[DType], index: int
+) -> ModelKernel:
     """In the first round, the kernel itself. After that, with one to three changes."""
     kernel = kernels[index % len(kernels)]
     if index < len(kernels):
@@ -62,10 +62,10 @@ def nearby_kernel(
             subject, wanted = changed, wanted - 1
         if not wanted:
             break
-    return Kernel(subject.program, subject.extents)
+    return ModelKernel(subject.program, subject.extents)
 
 
-def _case_of(kernel: Kernel) -> GeneratedCase:
+def _case_of(kernel: ModelKernel) -> GeneratedCase:
     drawn = input_sets(kernel.program, kernel.extents)
     return GeneratedCase(
         kernel.program, input_sets=tuple(InputSet.of(kernel.program, *x) for x in drawn)

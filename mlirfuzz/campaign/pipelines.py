@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from mlirfuzz.campaign.plan import Plan
 from mlirfuzz.campaign.settings import BLOCK
-from mlirfuzz.check.batch import Module
+from mlirfuzz.check.batch import BuiltModule
 from mlirfuzz.toolchain.compile import compile_log
 from mlirfuzz.toolchain.flags import override, without_llvm_options
 
@@ -33,7 +33,7 @@ def pipelines(plan: Plan, blocks: Sequence[range]) -> Counter[str]:
                 flags = checker.all_flags(override(plan.flags_of(flag_set), (_STOP,)))
                 chosen = [x for x in cases if flag_set.affects(x.program)]
                 for built in checker.compiler.together(chosen, flags) if chosen else ():
-                    found += _in_text(built.binary) if isinstance(built, Module) else []
+                    found += _in_text(built.binary) if isinstance(built, BuiltModule) else []
     counts = Counter(name.decode() for _, name in found)
     for attribute in {attribute for attribute, _ in found if attribute}:
         counts.update(dict.fromkeys(_choices(plan, attribute), 0))

@@ -12,7 +12,7 @@ from mlirfuzz.campaign.settings import BLOCK
 from mlirfuzz.cases.case import ProgramCase
 from mlirfuzz.cases.configs import configured_case
 from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix
-from mlirfuzz.cases.kernels import Kernel
+from mlirfuzz.cases.kernels import ModelKernel
 from mlirfuzz.cases.supply import cases_at_once, supply_case, supply_program
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.check.kept import kept_checker
@@ -50,7 +50,7 @@ class Plan:
     exhaustive: bool
     flags: Flags = ()
     configs: bool = False
-    kernels: tuple[Kernel, ...] = ()
+    kernels: tuple[ModelKernel, ...] = ()
     dialects: DialectMix = LINALG_ONLY
 
     def checker(self) -> Checker:

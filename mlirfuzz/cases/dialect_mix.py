@@ -27,7 +27,7 @@ _DECOMPOSING = 0.15
 
 
 @dataclass(frozen=True)
-class Draft:
+class DrawnProgram:
     """A program in its dialect, with the sizes of its dynamic extents in each run."""
 
     program: Program
@@ -46,7 +46,7 @@ class DialectMix:
     named: tuple[Dialect, ...] = ()
     keeps_core_ops: bool = False
 
-    def write(self, rng: Random, drawn: Draft, iree: Iree) -> Draft | None:
+    def write(self, rng: Random, drawn: DrawnProgram, iree: Iree) -> DrawnProgram | None:
         """The program in one of the dialects, or `None` if none of them can spell it."""
         for dialect in self._order(rng, drawn.program):
             if dialect is Dialect.LINALG:
@@ -55,7 +55,7 @@ class DialectMix:
                 program, kept = restate(drawn.program, dialect, lacking_ops(iree, dialect))
                 types = [drawn.program.input_types[number] for number in kept]
                 runs = [extents_of(program, [x.sized(run) for x in types]) for run in drawn.extents]
-                return Draft(program, runs, dialect)
+                return DrawnProgram(program, runs, dialect)
         return None
 
     def _order(self, rng: Random, program: Program) -> Iterator[Dialect]:

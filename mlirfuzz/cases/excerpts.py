@@ -21,7 +21,7 @@ _PUBLIC_FUNCTION = re.compile(rb"^[ \t]*(?:func|util)\.func\s+(?:public\s+)?@([\
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class FilePart:
     """A piece of a file that starts on `line`, counted from 1."""
 
     body: bytes
@@ -41,13 +41,13 @@ class Excerpt:
         }
 
 
-def excerpts(text: bytes) -> list[Excerpt]:
+def excerpts(text: bytes) -> list[FilePart]:
     """The pieces of a file that hold IR. A plain file is one piece."""
     if text.startswith(_BYTECODE_MAGIC):
-        return [Excerpt(text, 1)]
+        return [FilePart(text, 1)]
     if b"\n" not in text:  # MLIR also ends a comment at a lone carriage return.
         text = text.replace(b"\r", b"\n")
-    whole = Excerpt(text, 1)
+    whole = FilePart(text, 1)
     # Patterns that start at a line are slow on a model's gigabyte of weights, and these are not.
     if b"```" in text or b"~~~" in text:
         fenced = _pieces(whole, [found.span("body") for found in _FENCED.finditer(text)])
@@ -62,7 +62,7 @@ def excerpts(text: bytes) -> list[Excerpt]:
     return found
 
 
-def choose(found: list[Excerpt], function: str | None) -> tuple[Excerpt, str | None]:
+def choose(found: list[FilePart], function: str | None) -> tuple[FilePart, str | None]:
     """The piece that `--function` picks as `NAME` or `NAME:LINE`, and the function's name."""
     name, _, line = (function or "").removeprefix("@").partition(":")
     places = [(x, *place) for x in found for place in x.functions.items()]
@@ -78,15 +78,15 @@ def choose(found: list[Excerpt], function: str | None) -> tuple[Excerpt, str | N
     raise UserError(f"the file has {len(found)} parts; choose with --function: {choices}")
 
 
-def _parts(block: Excerpt) -> list[Excerpt]:
+def _parts(block: FilePart) -> list[FilePart]:
     separators = _SEPARATOR.finditer(block.body) if b"// -----" in block.body else ()
     cuts = [0, *(found.start() for found in separators), len(block.body)]
     return [part for part in _pieces(block, list(pairwise(cuts))) if _CODE.search(part.body)]
 
 
-def _pieces(outer: Excerpt, spans: list[tuple[int, int]]) -> list[Excerpt]:
+def _pieces(outer: FilePart, spans: list[tuple[int, int]]) -> list[FilePart]:
     pieces, line, counted = [], outer.line, 0
     for start, end in spans:
         line, counted = line + outer.body.count(b"\n", counted, start), start
-        pieces.append(Excerpt(outer.body[start:end], line))
+        pieces.append(FilePart(outer.body[start:end], line))
     return pieces

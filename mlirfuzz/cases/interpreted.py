@@ -21,8 +21,7 @@ from mlirfuzz.interpret.errors import (
 )
 from mlirfuzz.interpret.ir import Module, Op
 from mlirfuzz.interpret.run import expected_results, public_functions, signature
-from mlirfuzz.interpret.types import Kind
-from mlirfuzz.interpret.types import Type as IrType
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.oracle.evaluate import MOST_ELEMENTS
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import Expected

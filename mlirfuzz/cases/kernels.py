@@ -30,7 +30,7 @@ _DYNAMIC_SIZE = 13
 
 
 @dataclass(frozen=True)
-class Kernel:
+class ModelKernel:
     """A program, with sizes for its dynamic dims."""
 
     program: Program
@@ -44,10 +44,10 @@ class Kernel:
 
 def read_kernels(
     path: Path, setup: Setup, flags: Flags
-) -> tuple[tuple[Kernel, ...], tuple[str, ...]]:
+) -> tuple[tuple[ModelKernel, ...], tuple[str, ...]]:
     """Each distinct kernel in a file or a folder, and the reason for each that is left out."""
     files = model_files(path)
-    kernels: dict[Program, Kernel] = {}
+    kernels: dict[Program, ModelKernel] = {}
     skipped = []
     for file in files:
         try:
@@ -100,10 +100,10 @@ def _without_configs(program: Program) -> Program:
     return replace(program, nodes=tuple(replace(node, attributes=()) for node in program.nodes))
 
 
-def _judgeable(program: Program) -> Kernel:
+def _judgeable(program: Program) -> ModelKernel:
     extents = choose_extents(program, _DYNAMIC_SIZE)
     if extents is None or not is_valid(program, extents):
         raise NoReference("no sizes were found that suit its dynamic dims")
     require_affordable(program, extents)
     input_sets(program, extents)
-    return Kernel(program, extents)
+    return ModelKernel(program, extents)

@@ -14,7 +14,7 @@ import numpy as np
 from mlirfuzz.errors import UserError
 from mlirfuzz.interpret.attributes import unescape
 from mlirfuzz.interpret.errors import CannotInterpret
-from mlirfuzz.interpret.types import Type, parse_type
+from mlirfuzz.interpret.types import IrType, parse_type
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.program.read import Unreadable
 from mlirfuzz.targets.parameters import ParameterFile, Parameters
@@ -27,7 +27,7 @@ _SAFETENSORS_FLOATS = {"F16": "f16", "BF16": "bf16", "F32": "f32", "F64": "f64"}
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Stored:
     """Bytes of a file from `offset` on, or else `pattern` repeated. `dtype` is known if a float."""
 
     path: Path
@@ -41,7 +41,7 @@ class _Entry:
 class ParameterValues:
     """Gives the bytes of a parameter from its scope and its key, without reading the others."""
 
-    entries: Mapping[tuple[str, str], _Entry]
+    entries: Mapping[tuple[str, str], _Stored]
 
     def __call__(self, scope: str, key: str) -> Array:
         if (entry := self.entries.get((scope, key))) is None:
@@ -51,7 +51,7 @@ class ParameterValues:
         return np.asarray(np.memmap(entry.path, np.uint8, "r", entry.offset, entry.length))
 
 
-def needed_parameters(text: bytes, timeout: float) -> dict[tuple[str, str], Type]:
+def needed_parameters(text: bytes, timeout: float) -> dict[tuple[str, str], IrType]:
     """The type of each parameter that the IR names, by its scope and its key."""
     if b"parameter.named" not in text:
         return {}
@@ -64,10 +64,10 @@ def needed_parameters(text: bytes, timeout: float) -> dict[tuple[str, str], Type
 
 
 def open_parameters(
-    files: Parameters, needed: Mapping[tuple[str, str], Type], timeout: float
+    files: Parameters, needed: Mapping[tuple[str, str], IrType], timeout: float
 ) -> ParameterValues:
     """Raises unless the files have each parameter that is needed, in its size and its type."""
-    entries: dict[tuple[str, str], _Entry] = {}
+    entries: dict[tuple[str, str], _Stored] = {}
     for file in files:
         if not file.path.is_file():
             raise UserError(f"there is no parameter file {file.path}")
@@ -92,7 +92,7 @@ def gather_parameters(files: Parameters) -> dict[str, ParameterFile]:
 
 
 def _problems(
-    entries: Mapping[tuple[str, str], _Entry], needed: Mapping[tuple[str, str], Type]
+    entries: Mapping[tuple[str, str], _Stored], needed: Mapping[tuple[str, str], IrType]
 ) -> Iterator[str]:
     scopes = {key: scope for scope, key in entries}
     for (scope, key), type_ in needed.items():
@@ -109,7 +109,7 @@ def _problems(
             yield f"{name} is {entry.dtype} in {entry.path}, but the IR has {type_}"
 
 
-def _byte_count(type_: Type) -> int | None:
+def _byte_count(type_: IrType) -> int | None:
     """`None` for elements narrower than a byte, which files pack in several ways."""
     with suppress(CannotInterpret):
         if type_.dtype.bits >= 8:
@@ -127,7 +127,7 @@ def _without_dead_code(text: bytes) -> str:
     return str(module.operation.get_asm(large_elements_limit=1, large_resource_limit=1))
 
 
-def _index(path: Path) -> list[tuple[str, _Entry]]:
+def _index(path: Path) -> list[tuple[str, _Stored]]:
     """Read by IREE's own runtime, in the parser's process, so that both see the same entries."""
     from iree import runtime
 
@@ -140,11 +140,11 @@ def _index(path: Path) -> list[tuple[str, _Entry]]:
         raise UserError(f"cannot read the parameter file {path}: {reason}") from None
     for key, entry in index.items():
         if entry.is_splat:
-            entries.append((key, _Entry(path, entry.length, pattern=entry.splat_pattern)))
+            entries.append((key, _Stored(path, entry.length, pattern=entry.splat_pattern)))
             continue
         if (offset := entry.file_storage[1]) + entry.length > size:
             raise UserError(f"the parameter file {path} is cut short")
-        entries.append((key, _Entry(path, entry.length, offset, dtype=dtypes.get(key))))
+        entries.append((key, _Stored(path, entry.length, offset, dtype=dtypes.get(key))))
     return entries
 
 

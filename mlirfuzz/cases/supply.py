@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from mlirfuzz.cases.case import Judge, ProgramCase, draw_case
-from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, Draft
+from mlirfuzz.cases.dialect_mix import LINALG_ONLY, DialectMix, DrawnProgram
 from mlirfuzz.cases.open import open_case
 from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.errors import UserError
@@ -81,10 +81,10 @@ def supply_program(
 
 def _draft(
     rng: Random, options: GeneratorOptions, index: int, iree: Iree, dialects: DialectMix
-) -> Draft:
+) -> DrawnProgram:
     """Draw until a dialect can spell the program. A user's shape gives way to its variants."""
     for attempt in range(_MOST_DRAWS):
-        drawn = Draft(*draw_program(rng, options, index + attempt * len(options.problems)))
+        drawn = DrawnProgram(*draw_program(rng, options, index + attempt * len(options.problems)))
         if draft := dialects.write(rng, drawn, iree):
             return draft
     raise UserError(

@@ -37,7 +37,7 @@ _FEW_CASES = 8
 
 
 @dataclass(frozen=True)
-class Module:
+class BuiltModule:
     """A binary, and for each function the cases whose inputs it takes, in order.
 
     `seconds` is what a case of it took to compile, on average.
@@ -64,7 +64,7 @@ class RejectedModule:
     whole: Rejected
 
 
-Built: TypeAlias = Module | Rejected | RejectedModule
+Built: TypeAlias = BuiltModule | Rejected | RejectedModule
 
 
 class CompileCache:
@@ -93,13 +93,13 @@ class Compiler:
 
     def alone(
         self, case: Case, flags: CompleteFlags, cache: CompileCache | None = None
-    ) -> Module | Rejected:
+    ) -> BuiltModule | Rejected:
         source = case.text(lacking_spellings(self.iree) if isinstance(case, GeneratedCase) else ())
         started = time.monotonic()
         output = (cache or CompileCache()).compile_source(self.iree, source, flags, self.timeout)
         if isinstance(output, Failure):
             return Rejected(case, output)
-        return Module(output, {case.function: (case,)}, time.monotonic() - started)
+        return BuiltModule(output, {case.function: (case,)}, time.monotonic() - started)
 
     def together(
         self,
@@ -108,7 +108,7 @@ class Compiler:
         per_function: int = CASES_PER_FUNCTION,
         cache: CompileCache | None = None,
     ) -> Iterator[Built]:
-        """Each case is in exactly one `Module` or `Rejected`."""
+        """Each case is in exactly one `BuiltModule` or `Rejected`."""
         job = _Job(flags, per_function, cache or CompileCache())
         left = [case for case in cases if isinstance(case, GeneratedCase)]
         yield from (self.alone(x, flags, cache) for x in cases if not isinstance(x, GeneratedCase))
@@ -146,7 +146,7 @@ class Compiler:
         started = time.monotonic()
         output = self._compile(job, layout, source)
         if isinstance(output, bytes):
-            yield Module(output, wanted, (time.monotonic() - started) / len(batch))
+            yield BuiltModule(output, wanted, (time.monotonic() - started) / len(batch))
             return
         blamed = {owners[line - 1] for line in output.lines if line <= len(owners)} - {None}
         blamed = blamed or set(self._suspects(job, output, functions))
@@ -226,7 +226,7 @@ def _module_timeout(layout: _Layout) -> float:
 
 def _account_for(parts: Sequence[Built], failure: Failure, layout: _Layout) -> bool:
     """Whether what came of a module's parts explains its failure: one failed, or they are slow."""
-    modules = [part for part in parts if isinstance(part, Module)]
+    modules = [part for part in parts if isinstance(part, BuiltModule)]
     seconds = sum(x.seconds * sum(map(len, x.functions.values())) for x in modules)
     slow = failure.cause is Cause.TIMEOUT and seconds > _module_timeout(layout) / 2
     return len(modules) < len(parts) or slow

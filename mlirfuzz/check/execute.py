@@ -8,7 +8,7 @@ from itertools import islice
 
 from mlirfuzz.cases.case import Case, OpaqueCase, ProgramCase, ReadableCase
 from mlirfuzz.cases.outcome import Outcome
-from mlirfuzz.check.batch import CompileCache, Compiler, Module, Rejected, RejectedModule
+from mlirfuzz.check.batch import BuiltModule, CompileCache, Compiler, Rejected, RejectedModule
 from mlirfuzz.check.judge import call_failure, clean_outcome, compile_outcome, not_run, unsupported
 from mlirfuzz.frontends.dialects import Dialect
 from mlirfuzz.program.roles import read_only_inputs
@@ -62,7 +62,7 @@ def execute(
     # One case may have overrun into another, which guard pages show once they are apart.
     has_guards = isinstance(devices, tuple) and any(device.guard for device in devices)
 
-    def run_module(module: Module) -> None:
+    def run_module(module: BuiltModule) -> None:
         for function, group in module.functions.items():
             started = time.monotonic()
             found = _run_function(runner, module.binary, function, group, devices)
@@ -80,7 +80,7 @@ def execute(
             break
         for built in compiler.together(left, setup.all_flags(flags), size, cache):
             match built:
-                case Module():
+                case BuiltModule():
                     run_module(built)
                 case Rejected():
                     outcomes[built.case] = compile_outcome(built.case, built.failure)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mlirfuzz.cases.case import Case, GeneratedCase
-from mlirfuzz.check.batch import Compiler, Module
+from mlirfuzz.check.batch import BuiltModule, Compiler
 from mlirfuzz.toolchain.flags import CompleteFlags, override
 from mlirfuzz.toolchain.probe import phases
 
@@ -42,7 +42,7 @@ def _dispatches(compiler: Compiler, cases: Sequence[Case], flags: CompleteFlags)
     """The text of each case's function, unless it refers to anything outside itself."""
     found = {}
     for built in compiler.together(cases, CompleteFlags(override(flags, _STOP)), per_function=1):
-        if isinstance(built, Module):
+        if isinstance(built, BuiltModule):
             for name, text in _FUNCTION.findall(built.binary.decode(errors="replace")):
                 body = text.partition("\n")[2]
                 if name in built.functions and "@" not in body:

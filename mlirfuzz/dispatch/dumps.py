@@ -18,7 +18,7 @@ from mlirfuzz.interpret.dialects import RULES
 from mlirfuzz.interpret.errors import CannotInterpret, Stopped
 from mlirfuzz.interpret.ir import Module, Op
 from mlirfuzz.interpret.machine import Frame, Machine
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.toolchain.flags import Flags
 
 # Marks the function that we add, so that a saved case is still taken for a dump.
@@ -45,7 +45,7 @@ class _Span:
 
     binding: int
     offset: int
-    type: Type
+    type: IrType
 
     @property
     def size(self) -> int:
@@ -185,7 +185,7 @@ class _DumpLifter(Lifter):
             span: Operand(f"%tensor{number}", span.type)
             for number, span in enumerate(dict.fromkeys(spans.values()))
         }
-        self.declared: dict[str, Type] = {}
+        self.declared: dict[str, IrType] = {}
         """The type of each span as the kernel has it, which may be dynamic."""
 
     def lines(self, op: Op) -> Iterator[str]:

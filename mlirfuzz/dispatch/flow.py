@@ -9,7 +9,7 @@ from itertools import islice
 from mlirfuzz.interpret.ir import Module, Op
 from mlirfuzz.interpret.lifetimes import is_constant
 from mlirfuzz.interpret.parse import parse
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.toolchain.compile import compile_source
 from mlirfuzz.toolchain.diagnostics import SOURCE_NAME, Failure
 from mlirfuzz.toolchain.flags import Flags, override
@@ -26,7 +26,7 @@ class Operand:
     """An SSA value, with the values of its dynamic dims."""
 
     name: str
-    type: Type
+    type: IrType
     dims: tuple[str, ...] = ()
 
     @property
@@ -126,7 +126,9 @@ def from_flow(iree: Iree, text: bytes, flags: Flags, timeout: float) -> bytes | 
     return compile_source(iree, text, override(flags, ("--compile-from=flow",)), timeout)
 
 
-def operands_of(names: Sequence[str], types: Sequence[Type], dims: Sequence[str]) -> list[Operand]:
+def operands_of(
+    names: Sequence[str], types: Sequence[IrType], dims: Sequence[str]
+) -> list[Operand]:
     """`dims` has the dynamic dims of all the values, one after another."""
     left = iter(dims)
     return [

@@ -7,7 +7,7 @@ from itertools import count
 from mlirfuzz.dispatch.printer import Printer, plain
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import DYNAMIC, Module, Op
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 
 # These give their operands back, with facts or layouts that only code generation needs.
 _HINTS = (
@@ -54,7 +54,7 @@ class Lifter(Printer):
             raise CannotInterpret("its kernel has branches")
         return [line for op in self.kernel.regions[0].entry.ops[:-1] for line in self.lines(op)]
 
-    def type(self, type_: Type) -> Type:
+    def type(self, type_: IrType) -> IrType:
         return plain(type_)
 
     def lines(self, op: Op) -> Iterator[str]:
@@ -120,7 +120,7 @@ class Lifter(Printer):
         self._printed += super().lines(replace(op, results=(name,)))
         return name
 
-    def _is_whole(self, op: Op, part: Type, binding: Type) -> bool:
+    def _is_whole(self, op: Op, part: IrType, binding: IrType) -> bool:
         *_, dims, _, sizes, _ = op.segments([self.name(x) for x in op.operands])
         static = tuple(None if size == DYNAMIC else size for size in op.attr("static_sizes"))
         return not static or (part.shape == static == binding.shape and dims == sizes)
@@ -130,7 +130,7 @@ def _uses_buffer(op: Op) -> bool:
     return any(x.kind in (Kind.BINDING, Kind.MEMREF) for x in op.operand_types + op.result_types)
 
 
-def _slice_op(op: Op, name: str, tensors: Sequence[tuple[str, Type]], result: Type) -> Op:
+def _slice_op(op: Op, name: str, tensors: Sequence[tuple[str, IrType]], result: IrType) -> Op:
     """A slice op on `tensors`, with the offsets, sizes and strides of `op`."""
     groups = [len(group) for group in op.segments(op.operands)[-3:]]
     first_index = len(op.operands) - sum(groups)

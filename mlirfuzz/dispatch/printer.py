@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mlirfuzz.interpret.ir import Block, Module, Op
-from mlirfuzz.interpret.types import Kind, Type, parse_type
+from mlirfuzz.interpret.types import IrType, Kind, parse_type
 from mlirfuzz.program.templates import TEMPLATES
 
 FRAGMENTS: Any = TEMPLATES.get_template("dispatch.mlir.j2").module
@@ -57,7 +57,7 @@ class Printer:
     def name(self, value: str) -> str:
         return self.names.get(value, value)
 
-    def type(self, type_: Type) -> Type:
+    def type(self, type_: IrType) -> IrType:
         return type_
 
     def _block(self, block: Block) -> Iterator[str]:
@@ -67,19 +67,19 @@ class Printer:
         for op in block.ops:
             yield from self.lines(op)
 
-    def _types(self, types: Iterable[Type]) -> str:
+    def _types(self, types: Iterable[IrType]) -> str:
         return ", ".join(str(self.type(type_)) for type_ in types)
 
     def _hex_string(self, match: re.Match[str]) -> str:
         return f'"0x{bytes(self.module.blobs[match[1]]).decode()}"'
 
 
-def tensor_type(shape: Iterable[int | None], element: str) -> Type:
+def tensor_type(shape: Iterable[int | None], element: str) -> IrType:
     dims = "".join("?x" if size is None else f"{size}x" for size in shape)
     return parse_type(f"tensor<{dims}{element}>")
 
 
-def plain(type_: Type) -> Type:
+def plain(type_: IrType) -> IrType:
     """A tensor without its encoding, or the tensor that a buffer holds. Other types stay."""
     is_tensor = type_.kind in (Kind.TENSOR, Kind.BINDING, Kind.MEMREF)
     return tensor_type(type_.shape, type_.element) if is_tensor else type_

@@ -12,7 +12,7 @@ from mlirfuzz.interpret.dialects import RULES
 from mlirfuzz.interpret.ir import Module
 from mlirfuzz.interpret.machine import Frame, Machine
 from mlirfuzz.interpret.run import element_types
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.interpret.values import Value, from_array, interleaved, lift, lower
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.compare import compare
@@ -93,12 +93,12 @@ def _narrowed(proven: Expected) -> Expected:
     )
 
 
-def to_value(array: Array, type_: Type) -> Value:
+def to_value(array: Array, type_: IrType) -> Value:
     value = from_array(array, type_)
     return lower(value) if type_.kind is Kind.SCALAR else value
 
 
-def to_array(value: Value, type_: Type) -> Array:
+def to_array(value: Value, type_: IrType) -> Array:
     return np.asarray(lift(value).value).astype(
         np.complex64 if type_.is_complex else type_.dtype.numpy
     )

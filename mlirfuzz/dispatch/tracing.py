@@ -15,9 +15,9 @@ from mlirfuzz.dispatch.flow import Dispatch, FlowModel, Operand, operands_of
 from mlirfuzz.dispatch.printer import FRAGMENTS, plain, tensor_type
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op
-from mlirfuzz.interpret.types import Kind, Type, parse_type
+from mlirfuzz.interpret.types import IrType, Kind, parse_type
 from mlirfuzz.program.dtypes import Array, DType
-from mlirfuzz.targets.traces import KEY_PREFIX, Record, records
+from mlirfuzz.targets.traces import KEY_PREFIX, TraceEvent, records
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Execution:
     """One run of a dispatch. It has no `after` if the module stopped in it."""
 
     dispatch: Dispatch
-    before: Record | None
-    after: Record | None
+    before: TraceEvent | None
+    after: TraceEvent | None
 
     def variables(self) -> dict[str, Array]:
         """The values of the operands that are not constants."""
@@ -42,7 +42,7 @@ class Trace:
     """`exports` has each tensor that the model handed to its caller, by the op that did."""
 
     executions: list[Execution]
-    exports: dict[Op, Record]
+    exports: dict[Op, TraceEvent]
 
     def exported(self, op: Op) -> Array:
         return _values(self.exports[op], _exported(op))[0]
@@ -67,7 +67,7 @@ def with_traces(model: FlowModel) -> bytes:
 
 def read_trace(model: FlowModel, folder: Path) -> Trace:
     """What a run of the text of `with_traces` left in `folder`."""
-    started: dict[int, deque[Record]] = defaultdict(deque)
+    started: dict[int, deque[TraceEvent]] = defaultdict(deque)
     executions, exports, export_ops = [], {}, _exports(model)
     for record in records(folder):
         kind = record.key.rstrip("0123456789")
@@ -90,7 +90,7 @@ def is_traceable(dispatch: Dispatch) -> bool:
     return bool(dispatch.results) and all(_is_known(x.type) for x in operands)
 
 
-def _is_known(type_: Type) -> bool:
+def _is_known(type_: IrType) -> bool:
     try:
         return type_.kind in (Kind.TENSOR, Kind.SCALAR) and _bits(type_) <= 64
     except CannotInterpret:
@@ -120,7 +120,7 @@ def _trace_ops(key: str, operands: Sequence[Operand]) -> str:
     return "".join([*lines, FRAGMENTS.trace(KEY_PREFIX + key, traced)])
 
 
-def _conversions(value: Operand) -> Iterator[tuple[Callable[[Operand, Operand], str], Type]]:
+def _conversions(value: Operand) -> Iterator[tuple[Callable[[Operand, Operand], str], IrType]]:
     """The ops that make a value fit for tracing, each with the type of its result."""
     type_ = value.type
     if type_.text == "index":  # Not every device has i64.
@@ -133,16 +133,16 @@ def _conversions(value: Operand) -> Iterator[tuple[Callable[[Operand, Operand], 
         yield FRAGMENTS.bitcast, tensor_type(type_.shape, f"i{_bits(type_)}")
 
 
-def _bits(type_: Type) -> int:
+def _bits(type_: IrType) -> int:
     return type_.dtype.bits * (2 if type_.is_complex else 1)
 
 
-def _values(record: Record | None, operands: Sequence[Operand]) -> list[Array]:
+def _values(record: TraceEvent | None, operands: Sequence[Operand]) -> list[Array]:
     tensors = record.tensors() if record else []
     return [_from_bits(bits, x.type) for bits, x in zip(tensors, operands, strict=True)]
 
 
-def _from_bits(bits: Array, type_: Type) -> Array:
+def _from_bits(bits: Array, type_: IrType) -> Array:
     if type_.is_complex:
         parts = bits.reshape(-1).view(type_.dtype.numpy).astype(np.float32)
         return parts.view(np.complex64).reshape(bits.shape)

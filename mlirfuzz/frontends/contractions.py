@@ -14,7 +14,7 @@ from mlirfuzz.program.terms import Term
 
 
 @dataclass(frozen=True)
-class Window:
+class WindowAxis:
     """An axis that is indexed by `output * stride + kernel * dilation`. It stands for a loop."""
 
     output: int
@@ -56,8 +56,8 @@ def convolve(
     zero_points: tuple[int, ...],
     sizes: Sizes,
 ) -> Term:
-    """As `contract`, where some of the image's axes are `Window`s. `sizes` has every loop."""
-    windows = [x for x in image.loops if isinstance(x, Window)]
+    """As `contract`, where some of the image's axes are `WindowAxis`s. `sizes` has every loop."""
+    windows = [x for x in image.loops if isinstance(x, WindowAxis)]
     kernels, outputs = [x.kernel for x in windows], [x.output for x in windows]
     plain_image = Term(image.node, tuple(x for x in image.loops if x not in windows))
     plain_weights = Term(weights.node, tuple(x for x in weights.loops if x not in kernels))
@@ -105,7 +105,7 @@ def _singly(loops: Sequence[Hashable]) -> Groups:
 
 
 def _unpadded(
-    build: FrontEndBuilder, image: Term, windows: Sequence[Window], zero_point: int
+    build: FrontEndBuilder, image: Term, windows: Sequence[WindowAxis], zero_point: int
 ) -> tuple[Term, tuple[int, ...], tuple[int, ...]]:
     """The image and the low and high pads, where a pad before it can be the convolution's own."""
     pad, none = build.nodes[image.node], (0,) * len(windows)

@@ -53,10 +53,10 @@ def _composites() -> Iterator[tuple[CompositeOp, Sequence[Type]]]:
         yield reductions.Reduce(kind, (1,)), [_MATRIX]
     yield reductions.ArgMax(1, True, DType.I32), [_MATRIX]
     yield ordering.SortWithIndices(1, False, None), [_MATRIX]
-    yield ordering.TopK(1, 1, True, False), [_MATRIX]
-    yield ordering.Scan("add", 1, True), [_MATRIX]
+    yield ordering.TopKOp(1, 1, True, False), [_MATRIX]
+    yield ordering.ScanOp("add", 1, True), [_MATRIX]
     for kind in "set", "add", "max", "min":
-        yield indexing.Scatter(kind, True), [_MATRIX, _INTEGERS, _MATRIX]
+        yield indexing.ScatterOp(kind, True), [_MATRIX, _INTEGERS, _MATRIX]
     yield softmax.Softmax(1), [_MATRIX]
     yield softmax.LogSoftmax(1), [_MATRIX]
     yield norms.LayerNorm(1, 1e-5), [_MATRIX, _ROW]

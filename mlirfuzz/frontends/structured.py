@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
-from mlirfuzz.frontends.contractions import Window, contract, convolve
+from mlirfuzz.frontends.contractions import WindowAxis, contract, convolve
 from mlirfuzz.frontends.dialects import Unspellable
 from mlirfuzz.frontends.formulas import BINARY_KINDS, CONVERSIONS, Formulas
 from mlirfuzz.frontends.terms import FrontEndBuilder
@@ -59,18 +59,18 @@ def _term(
     return found if len(set(found.loops)) == len(found.loops) else None
 
 
-def _window(index: Expr, kept: Sequence[Hashable]) -> Window | None:
+def _window(index: Expr, kept: Sequence[Hashable]) -> WindowAxis | None:
     if not isinstance(index, Affine) or index.constant or not is_linear(index):
         return None
     steps = {int(str(atom)[1:]): factor for atom, factor in index.terms}
     outputs, kernels = [x for x in steps if x in kept], [x for x in steps if x not in kept]
     if len(outputs) != 1 or len(kernels) != 1 or min(steps.values()) < 1:
         return None
-    return Window(outputs[0], kernels[0], steps[outputs[0]], steps[kernels[0]])
+    return WindowAxis(outputs[0], kernels[0], steps[outputs[0]], steps[kernels[0]])
 
 
 def _slides(term: Term | None) -> bool:
-    return term is not None and any(isinstance(name, Window) for name in term.loops)
+    return term is not None and any(isinstance(name, WindowAxis) for name in term.loops)
 
 
 class _Reduction:

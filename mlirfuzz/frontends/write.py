@@ -23,7 +23,7 @@ from mlirfuzz.program.text import constant_text, literal
 
 
 @dataclass(frozen=True)
-class Value:
+class DialectValue:
     """An SSA value, which prints as its name. `written_type` is its type in the dialect's syntax.
 
     Values that are not tensors, such as torch's lists, have only a written type.
@@ -107,7 +107,7 @@ class _Body:
     def __init__(self, program: Program, dialect: Dialect, prefix: str) -> None:
         self.prefix = prefix
         self.lines: list[str] = []
-        self.defined: dict[str, list[Value]] = {}
+        self.defined: dict[str, list[DialectValue]] = {}
         template = _MACROS.get_template(f"{dialect}.mlir.j2")
         self.macros: Any = template.make_module({"define": self.define, "holder": self.holder})
         self.arguments = [
@@ -126,7 +126,7 @@ class _Body:
                 written = self.write(node, operands)
                 results.append(written if isinstance(written, list) else [written])
         self.results = [results[result][0] for result in program.results]
-        _need(all(isinstance(result, Value) for result in self.results))
+        _need(all(isinstance(result, DialectValue) for result in self.results))
 
     def write(self, node: Node, operands: list[Any]) -> Any:
         op: object = node.op if isinstance(node, model.Composite) else node
@@ -143,13 +143,15 @@ class _Body:
             raise Unspellable(node.label)
         return macro(op, node.type, *operands)
 
-    def value(self, name: str, type_: Type | str) -> Value:
+    def value(self, name: str, type_: Type | str) -> DialectValue:
         if isinstance(type_, str):
-            return Value(name, type_)
+            return DialectValue(name, type_)
         _need(not type_.scalar)
-        return Value(name, self.macros.written_type(type_), type_)
+        return DialectValue(name, self.macros.written_type(type_), type_)
 
-    def define(self, types: Type | str | list[Type], caller: Any) -> Value | list[Value]:
+    def define(
+        self, types: Type | str | list[Type], caller: Any
+    ) -> DialectValue | list[DialectValue]:
         """`{% call define(type) %}` writes its text as an op, once, and gives the op's value.
 
         A list of types gives a list of values.
@@ -162,7 +164,7 @@ class _Body:
             self.defined[text] = list(map(self.value, names, each))
         return self.defined[text] if isinstance(types, list) else self.defined[text][0]
 
-    def holder(self, dim: Expr) -> tuple[Value, int]:
+    def holder(self, dim: Expr) -> tuple[DialectValue, int]:
         """A tensor that has this dynamic dim, and the axis."""
         for value in [*self.arguments, *(x for values in self.defined.values() for x in values)]:
             if value.type and dim in value.shape:
@@ -214,7 +216,7 @@ _MACROS.filters |= {
     "literal": lambda number, dtype: literal(np.array(number, DType(dtype).numpy)),
 }
 _MACROS.tests |= {
-    "value": lambda x: isinstance(x, Value),
+    "value": lambda x: isinstance(x, DialectValue),
     "static": lambda shape: all(isinstance(dim, int) for dim in shape),
 }
 _MACROS.globals |= {

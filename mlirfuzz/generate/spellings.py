@@ -8,7 +8,7 @@ from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder
 from mlirfuzz.program.composite import CompositeOp
-from mlirfuzz.program.composites.ordering import TopK
+from mlirfuzz.program.composites.ordering import TopKOp
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.model import IndexingMap, Program, Structured, Type
 from mlirfuzz.program.named import NAMED_OPS, NamedOp
@@ -42,7 +42,7 @@ def probes() -> dict[str, str]:
     build = Builder()
     add(
         "topk_v2",
-        build.finish(*build.composite(TopK(0, 1, True, False), build.input([2], DType.F32))),
+        build.finish(*build.composite(TopKOp(0, 1, True, False), build.input([2], DType.F32))),
         [],
     )
     return found

@@ -6,7 +6,7 @@ from mlirfuzz.generate.options import OPERAND_TYPES
 from mlirfuzz.generate.sketch import Sketch
 from mlirfuzz.program import model
 from mlirfuzz.program.build import Builder
-from mlirfuzz.program.composites.control import Branch, Call, Loop, draw_form
+from mlirfuzz.program.composites.control import Branch, FunctionCall, Loop, draw_form
 from mlirfuzz.program.dtypes import DType
 from mlirfuzz.program.edit import without_unused_inputs
 from mlirfuzz.program.model import Program, Type
@@ -16,14 +16,14 @@ from mlirfuzz.program.terms import pointwise, term
 
 def wrapped(sketch: Sketch, results: Sequence[int]) -> Sequence[int]:
     """The results, as computed inside one of the forms that the user has selected, if any is."""
-    kinds = [kind for kind in (Call, Branch, Loop) if kind in sketch.options.layers]
+    kinds = [kind for kind in (FunctionCall, Branch, Loop) if kind in sketch.options.layers]
     whole = sketch.finish(*results)
     if not kinds or any(type_.dtype not in OPERAND_TYPES for type_ in whole.result_types):
         return results
     [body], kept = without_unused_inputs([whole])
     operands, kind = [whole.inputs[number] for number in kept], sketch.rng.choice(kinds)
-    if kind is Call:
-        return sketch.composite(Call(body, inlined=False), *operands)
+    if kind is FunctionCall:
+        return sketch.composite(FunctionCall(body, inlined=False), *operands)
     if kind is Branch:
         op = Branch(body, _zeros(body))
         return sketch.composite(op, _usually_true(sketch), *operands)

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlirfuzz.interpret.affine_maps import parse_map, parse_set
 from mlirfuzz.interpret.syntax import STRING, closing, entries, split
-from mlirfuzz.interpret.types import Type, parse_type
+from mlirfuzz.interpret.types import IrType, parse_type
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class DialectAttribute:
 
     name: str
     body: str = ""
-    type: Type | None = None
+    type: IrType | None = None
 
     @cached_property
     def fields(self) -> dict[str, Any]:
@@ -35,7 +35,7 @@ _WORDS = {"true": True, "false": False, "unit": True}
 
 @lru_cache(maxsize=1 << 14)
 def parse_attribute(text: str) -> Any:
-    """A number, `bool`, `str`, `tuple`, `dict`, `Type`, affine map or set, or `DialectAttribute`.
+    """A number, `bool`, `str`, `tuple`, `dict`, `IrType`, affine map or set, or `DialectAttribute`.
 
     A symbol is its text, `@outer::@inner`. Dense elements are a `DialectAttribute`, which
     `constants.py` decodes. Text that is none of these comes back as it is.

@@ -11,7 +11,7 @@ from mlirfuzz.interpret.attributes import DialectAttribute, parse_attribute
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Module
 from mlirfuzz.interpret.machine import Machine, require_affordable
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.interpret.values import (
     Value,
     broadcast,
@@ -38,7 +38,7 @@ _MOST_WEIGHTS = 1 << 27
 _RESOURCE_HEADER_BYTES = 4
 
 
-def constant(machine: Machine, attribute: Any, type_: Type) -> Value:
+def constant(machine: Machine, attribute: Any, type_: IrType) -> Value:
     """The value of a number, of dense elements, or of a named parameter."""
     if not isinstance(attribute, DialectAttribute):
         if isinstance(attribute, tuple):
@@ -57,7 +57,7 @@ def constant(machine: Machine, attribute: Any, type_: Type) -> Value:
     return elements.map(lambda array: array[: prod(shape)].reshape(shape))
 
 
-def _elements(machine: Machine, attribute: DialectAttribute, type_: Type) -> Bounded:
+def _elements(machine: Machine, attribute: DialectAttribute, type_: IrType) -> Bounded:
     """All the elements, flat, or a single element that stands for them all."""
     module, name, body = machine.module, attribute.name, attribute.body
     if name == "dense" and not body.startswith('"'):
@@ -79,7 +79,7 @@ def _elements(machine: Machine, attribute: DialectAttribute, type_: Type) -> Bou
     raise CannotInterpret(f"the values of #{name} are unknown")
 
 
-def parameter(machine: Machine, scope: str, key: str, type_: Type, offset: int = 0) -> Bounded:
+def parameter(machine: Machine, scope: str, key: str, type_: IrType, offset: int = 0) -> Bounded:
     """The elements of a named parameter from a byte offset on, flat."""
     if machine.parameters is None:
         raise CannotInterpret(f"the parameter {key} was not given")
@@ -92,7 +92,7 @@ def _hex_bytes(module: Module, string: str) -> Array:
     return np.frombuffer(binascii.unhexlify(module.blobs.get(text) or text[2:]), np.uint8)
 
 
-def _literals(body: str, type_: Type) -> Bounded:
+def _literals(body: str, type_: IrType) -> Bounded:
     words = re.findall(r"[^][(),\s]+", body)
     suffix = f" : {type_.dtype}"
     parse = parse_attribute.__wrapped__
@@ -108,7 +108,7 @@ def _numbers(numbers: list[Any], dtype: DType) -> Array:
     return wrap(np.array([x % 2**64 for x in numbers], np.uint64).view(np.int64), dtype)
 
 
-def from_bytes(data: Array, type_: Type, *, packed: bool) -> Bounded:
+def from_bytes(data: Array, type_: IrType, *, packed: bool) -> Bounded:
     """Elements from their bytes, flat. Narrow elements are `packed` from the low bits up."""
     dtype = type_.dtype
     if packed and dtype.bits < 8:
@@ -121,7 +121,7 @@ def from_bytes(data: Array, type_: Type, *, packed: bool) -> Bounded:
     return from_array(array, type_)
 
 
-def reinterpret(value: Bounded, source: Type, target: Type) -> Bounded:
+def reinterpret(value: Bounded, source: IrType, target: IrType) -> Bounded:
     """The same bits as elements of another type, flat. Narrow elements are packed."""
     if (source.dtype, source.is_complex) == (target.dtype, target.is_complex):
         return value.map(np.ravel)
@@ -142,6 +142,6 @@ def reinterpret(value: Bounded, source: Type, target: Type) -> Bounded:
     return undefined_where(doubt, result)
 
 
-def _stored_bits(type_: Type) -> int:
+def _stored_bits(type_: IrType) -> int:
     is_packed = any("packed_storage" in attribute for attribute in type_.attributes)
     return 8 if type_.dtype is DType.I1 and not is_packed else type_.dtype.bits

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Region
 from mlirfuzz.interpret.machine import Frame
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import Value, complex_parts, lift, lower, make_complex
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.oracle.formula import evaluate_formulas, steps_of
@@ -22,7 +22,7 @@ from mlirfuzz.program.scalar import Apply, Element, Gather, Literal, Scalar
 
 
 @dataclass(eq=False)
-class Trace:
+class FormulaInputs:
     """The tensors that a formula reads. An `Element` or a `Gather` numbers them."""
 
     operands: list[Bounded] = field(default_factory=list)
@@ -46,10 +46,10 @@ class Symbol:
     """A scalar of a body that is being traced. A complex scalar is a tuple of its two parts."""
 
     formula: Scalar
-    trace: Trace
+    trace: FormulaInputs
 
 
-def trace_of(values: Sequence[Value]) -> Trace | None:
+def trace_of(values: Sequence[Value]) -> FormulaInputs | None:
     return next((value.trace for value in values if isinstance(value, Symbol)), None)
 
 
@@ -67,7 +67,7 @@ def compute_all(frame: Frame, formulas: tuple[Scalar, ...], values: Sequence[Val
 
 def region_formula(frame: Frame, region: Region) -> Scalar:
     """What a comparator or a combiner yields, with `Element(n)` for its argument `n`."""
-    trace, block = Trace(), region.entry
+    trace, block = FormulaInputs(), region.entry
     if any(type_.is_complex for type_ in block.argument_types):
         raise CannotInterpret("its region takes complex numbers")
     elements = (Element(number, x.dtype) for number, x in enumerate(block.argument_types))
@@ -78,7 +78,9 @@ def region_formula(frame: Frame, region: Region) -> Scalar:
     return formula
 
 
-def _substitute(trace: Trace, formulas: tuple[Scalar, ...], values: Sequence[Value]) -> list[Value]:
+def _substitute(
+    trace: FormulaInputs, formulas: tuple[Scalar, ...], values: Sequence[Value]
+) -> list[Value]:
     known: dict[Scalar, Scalar] = {}
     for step in steps_of(formulas):
         if isinstance(step, Element):
@@ -90,7 +92,7 @@ def _substitute(trace: Trace, formulas: tuple[Scalar, ...], values: Sequence[Val
     return [Symbol(known[formula], trace) for formula in formulas]
 
 
-def parts(value: Value, type_: Type) -> tuple[Value, ...]:
+def parts(value: Value, type_: IrType) -> tuple[Value, ...]:
     """The real and imaginary parts of a complex value. Any other value is its only part."""
     if not type_.is_complex:
         return (value,)
@@ -104,7 +106,7 @@ def whole(values: Sequence[Value]) -> Value:
     return tuple(values) if trace_of(values) else make_complex(*values)
 
 
-def choose(frame: Frame, condition: Value, yes: Value, no: Value, type_: Type) -> Value:
+def choose(frame: Frame, condition: Value, yes: Value, no: Value, type_: IrType) -> Value:
     """`arith.select`, for values of any type."""
     if isinstance(condition, int):
         return yes if condition else no

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from mlirfuzz.interpret.attributes import DialectAttribute, parse_attribute, unescape
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.syntax import STRING
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ _REQUIRED: Any = object()
 class Block:
     label: str = ""
     arguments: tuple[str, ...] = ()
-    argument_types: tuple[Type, ...] = ()
+    argument_types: tuple[IrType, ...] = ()
     ops: list[Op] = field(default_factory=list)
 
 
@@ -53,8 +53,8 @@ class Op:
     parent: Op | None = None
     attributes: Mapping[str, str] = field(default_factory=dict)
     """The text of its properties and of its other attributes."""
-    operand_types: tuple[Type, ...] = ()
-    result_types: tuple[Type, ...] = ()
+    operand_types: tuple[IrType, ...] = ()
+    result_types: tuple[IrType, ...] = ()
     regions: list[Region] = field(default_factory=list)
     location: str = ""
     memo: dict[object, Any] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Op:
         return f"<{self.name} on line {self.line}>"
 
     @property
-    def type(self) -> Type:
+    def type(self) -> IrType:
         """The type of its first result."""
         return self.result_types[0]
 

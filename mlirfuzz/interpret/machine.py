@@ -20,7 +20,7 @@ from mlirfuzz.interpret.errors import (
 )
 from mlirfuzz.interpret.ir import Block, Module, Op, Region
 from mlirfuzz.interpret.lifetimes import schedule
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import Shape, Value, broadcast, make_complex
 from mlirfuzz.oracle import bounded
 from mlirfuzz.oracle.bounded import Bounded
@@ -32,7 +32,7 @@ from mlirfuzz.program.dtypes import Array
 Rule: TypeAlias = Callable[..., Any]
 """Takes the frame, the op and its operands' values. Returns a value or a `list` of the results.
 
-A terminator returns `Leave` or `Branch`. An op with no results may return `None`.
+A terminator returns `Leave` or `Jump`. An op with no results may return `None`.
 """
 
 _DEEPEST_CALL = 64
@@ -47,7 +47,7 @@ class Leave:
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
+class Jump:
     label: str
     arguments: Sequence[Value]
 
@@ -114,7 +114,7 @@ class Machine:
         if time.process_time() - self.started > self.seconds:
             raise OverBudget(f"interpreting takes more than {self.seconds:g} s")
 
-    def undefined(self, shape: Shape, type_: Type) -> Bounded:
+    def undefined(self, shape: Shape, type_: IrType) -> Bounded:
         """Elements of `type_`'s element type that nothing has written yet."""
         if min(shape, default=0) < 0:
             raise InvalidProgram(Violation.SHAPE_MISMATCH, f"{list(shape)} has a negative size")
@@ -146,7 +146,7 @@ class Frame:
     def run(self, region: Region, arguments: Sequence[Value] = ()) -> list[Value]:
         """Run a region until it is left, and return the operands of its last terminator."""
         outcome = self.run_block(region.entry, arguments)
-        while isinstance(outcome, Branch):
+        while isinstance(outcome, Jump):
             outcome = self.run_block(region.by_label[outcome.label], outcome.arguments)
         return list(outcome.values)
 
@@ -163,14 +163,14 @@ class Frame:
                 self.values.pop(name, None)
         return []
 
-    def run_block(self, block: Block, arguments: Sequence[Value]) -> Leave | Branch:
+    def run_block(self, block: Block, arguments: Sequence[Value]) -> Leave | Jump:
         self.values.update(zip(block.arguments, arguments, strict=True))
         for op in block.ops:
             if outcome := self.step(op):
                 return outcome
         return Leave(())
 
-    def step(self, op: Op) -> Leave | Branch | None:
+    def step(self, op: Op) -> Leave | Jump | None:
         """Run one op. A terminator says where to go, and any other op defines its results."""
         machine, values = self.machine, self.values
         try:
@@ -193,7 +193,7 @@ class Frame:
         kind = type(result)
         if kind is list:
             values.update(zip(op.results, result, strict=True))
-        elif kind is Leave or kind is Branch:
+        elif kind is Leave or kind is Jump:
             return result  # type: ignore[no-any-return]
         elif op.results:
             values[op.results[0]] = result

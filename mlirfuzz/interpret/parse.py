@@ -11,7 +11,7 @@ from functools import lru_cache
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Block, Module, Op, Region
 from mlirfuzz.interpret.syntax import STRING, closing, entries, split
-from mlirfuzz.interpret.types import Type, parse_signature, parse_type
+from mlirfuzz.interpret.types import IrType, parse_signature, parse_type
 
 _OP = re.compile(r'(?:(%[^"]*) = )?"([^"]+)"\(([^)]*)\)(?:\[([^]]*)\])? ?')
 _LABEL = re.compile(r"(\^\w+)(?:\((.*)\))?:(?:\s*//.*)?")
@@ -109,7 +109,7 @@ class _Parser:
 @lru_cache(maxsize=1 << 15)
 def _tail(
     text: str,
-) -> tuple[dict[str, str], tuple[tuple[Type, ...], tuple[Type, ...]] | None, str]:
+) -> tuple[dict[str, str], tuple[tuple[IrType, ...], tuple[IrType, ...]] | None, str]:
     """The attributes, types and location. There are no types yet if a region opens instead."""
     attributes: dict[str, str] = {}
     for opening in "<{", "{":
@@ -136,6 +136,6 @@ def _results(text: str | None) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _block_arguments(text: str) -> tuple[tuple[str, ...], tuple[Type, ...]]:
+def _block_arguments(text: str) -> tuple[tuple[str, ...], tuple[IrType, ...]]:
     pairs = [item.partition(" loc(")[0].split(": ", 1) for item in split(text)]
     return tuple(name for name, _ in pairs), tuple(parse_type(type_) for _, type_ in pairs)

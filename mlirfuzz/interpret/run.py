@@ -12,7 +12,7 @@ from mlirfuzz.interpret.dialects import RULES
 from mlirfuzz.interpret.errors import CannotInterpret, Stopped
 from mlirfuzz.interpret.ir import Module, Op
 from mlirfuzz.interpret.machine import Machine, Rule
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.interpret.values import (
     BufferView,
     Value,
@@ -41,8 +41,8 @@ _CALLS = ("func.call", "util.call")
 class Signature:
     """What a caller passes and gets, with each buffer view as the tensor that it holds."""
 
-    arguments: tuple[Type, ...]
-    results: tuple[Type, ...]
+    arguments: tuple[IrType, ...]
+    results: tuple[IrType, ...]
 
 
 def public_functions(module: Module) -> dict[str, Op]:
@@ -64,12 +64,12 @@ def signature(function: Op) -> Signature:
     return Signature(tuple(arguments), _result_types(function))
 
 
-def _imported_as(function: Op, name: str) -> Type | None:
+def _imported_as(function: Op, name: str) -> IrType | None:
     for op in function.walk():
         if name not in op.operands:
             continue
         if op.name in _IMPORTED_AS:
-            encoding: Type = op.attr(_IMPORTED_AS[op.name])
+            encoding: IrType = op.attr(_IMPORTED_AS[op.name])
             return encoding
         if op.name == "hal.tensor.alias":
             return op.type
@@ -80,7 +80,7 @@ def _imported_as(function: Op, name: str) -> Type | None:
     return None
 
 
-def _result_types(function: Op) -> tuple[Type, ...]:
+def _result_types(function: Op) -> tuple[IrType, ...]:
     returns = [op for op in function.children() if op.name.endswith(".return")]
     if not returns:
         raise CannotInterpret("the function never returns")
@@ -91,10 +91,10 @@ def _result_types(function: Op) -> tuple[Type, ...]:
     )
 
 
-def _exported_as(function: Op, name: str) -> Type | None:
+def _exported_as(function: Op, name: str) -> IrType | None:
     for op in function.children():
         if name in op.results and op.name in _EXPORTS:
-            encoding: Type = op.attr("source_encoding")
+            encoding: IrType = op.attr("source_encoding")
             return encoding
         if name in op.results and op.name in _CALLS:
             return _result_types(op.lookup(op.attr("callee")))[op.results.index(name)]
@@ -116,7 +116,7 @@ def run_function(machine: Machine, function: Op, inputs: Sequence[Array]) -> lis
     return [interleaved(x.contents if isinstance(x, BufferView) else lift(x)) for x in results]
 
 
-def _argument(array: Array, type_: Type, declared: Type) -> Value:
+def _argument(array: Array, type_: IrType, declared: IrType) -> Value:
     if type_.kind is Kind.OTHER:
         return None
     value = from_array(array, type_)

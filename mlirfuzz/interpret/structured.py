@@ -8,11 +8,11 @@ from typing import TypeAlias
 import numpy as np
 
 from mlirfuzz.interpret.affine_maps import AffineMap
-from mlirfuzz.interpret.elementwise import Symbol, Trace, parts, whole
+from mlirfuzz.interpret.elementwise import FormulaInputs, Symbol, parts, whole
 from mlirfuzz.interpret.errors import Diverges, InvalidProgram, OverBudget, Violation
 from mlirfuzz.interpret.ir import Region
 from mlirfuzz.interpret.machine import Frame, require_affordable
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import (
     Shape,
     Value,
@@ -38,7 +38,7 @@ class LoopNest:
 
     maps: Sequence[AffineMap]
     reductions: Sequence[bool]
-    types: Sequence[Type]
+    types: Sequence[IrType]
     init_count: int
 
     @property
@@ -168,7 +168,7 @@ def either_write(frame: Frame, first: Bounded, second: Bounded) -> Bounded:
 
 def _reduce(frame: Frame, nest: LoopNest, body: Body, tensors: list[Bounded]) -> list[Bounded]:
     """Trace the body, with each complex operand as two real operands, and let the oracle run it."""
-    trace, elements = Trace(), []
+    trace, elements = FormulaInputs(), []
     maps: list[model.IndexingMap] = []
     for tensor, map_, type_ in zip(tensors, nest.maps, nest.types, strict=True):
         symbols = []

@@ -21,7 +21,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Type:
+class IrType:
     text: str
     kind: Kind
     shape: tuple[int | None, ...] = ()
@@ -55,22 +55,22 @@ _SCALAR = re.compile(r"index|[su]?i\d+|[bt]?f\d\w*|complex<\w+>")
 
 
 @lru_cache(maxsize=1 << 14)
-def parse_type(text: str) -> Type:
+def parse_type(text: str) -> IrType:
     if _SCALAR.fullmatch(text):
-        return Type(text, Kind.SCALAR, (), text)
+        return IrType(text, Kind.SCALAR, (), text)
     if match := _BINDING.fullmatch(text):
         held = parse_type(match[1])
-        return Type(text, Kind.BINDING, held.shape, held.element, held.attributes)
+        return IrType(text, Kind.BINDING, held.shape, held.element, held.attributes)
     if not (match := _SHAPED.fullmatch(text)) or match[3].startswith("*"):
-        return Type(text, Kind.OTHER)
+        return IrType(text, Kind.OTHER)
     dims = match[2].split("x")[:-1]
     shape = tuple(None if dim == "?" else int(dim.strip("[]")) for dim in dims)
     scalable = tuple(axis for axis, dim in enumerate(dims) if dim.startswith("["))
     element, *attributes = split(match[3])
-    return Type(text, Kind[match[1].upper()], shape, element, tuple(attributes), scalable)
+    return IrType(text, Kind[match[1].upper()], shape, element, tuple(attributes), scalable)
 
 
-def parse_signature(text: str) -> tuple[tuple[Type, ...], tuple[Type, ...]]:
+def parse_signature(text: str) -> tuple[tuple[IrType, ...], tuple[IrType, ...]]:
     """The types on the two sides of `(a, b) -> c`."""
     end = closing(text, 0)
     results = text[end:].removeprefix(" -> ")

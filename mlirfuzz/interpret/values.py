@@ -22,7 +22,7 @@ import numpy as np
 
 from mlirfuzz.interpret.errors import CannotInterpret, Diverges, InvalidProgram, Violation
 from mlirfuzz.interpret.ir import DYNAMIC
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.oracle.bounded import Bounded, exactly, together
 from mlirfuzz.program.dtypes import Array
 
@@ -123,12 +123,12 @@ def window(shape: Shape, offsets: Shape, sizes: Shape, strides: Shape) -> Window
     return tuple(slices)
 
 
-def numpy_type(type_: Type) -> type:
+def numpy_type(type_: IrType) -> type:
     """The type of the arrays in a `Bounded` of this MLIR type."""
     return np.complex128 if type_.is_complex else np.float64 if type_.dtype.is_float else np.int64
 
 
-def from_array(array: Array, type_: Type) -> Bounded:
+def from_array(array: Array, type_: IrType) -> Bounded:
     """A value from an array in the element type's own NumPy type, or in its unsigned twin."""
     if array.dtype.kind == "u":
         array = array.astype(type_.dtype.numpy)
@@ -161,7 +161,7 @@ class BufferView:
     """A tensor outside the program. `type` gives its element type."""
 
     contents: Bounded
-    type: Type
+    type: IrType
 
     @property
     def shape(self) -> Shape:

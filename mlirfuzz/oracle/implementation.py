@@ -11,7 +11,7 @@ from mlirfuzz.program.dtypes import Array, DType
 _DOUBT_PER_DIFFERENCE = 3
 
 
-class Style(Enum):
+class ErrorModel(Enum):
     NOISY = auto()
     """Every operation and every sum has a random error of the size that rounding gives it."""
     NARROW = auto()
@@ -53,7 +53,7 @@ class JumpLog:
 class Implementation:
     """The implementation with this `number` among those of its `style`. It serves for one run."""
 
-    def __init__(self, style: Style, number: int, jumps: JumpLog) -> None:
+    def __init__(self, style: ErrorModel, number: int, jumps: JumpLog) -> None:
         self.style = style
         self.number = number
         self.random = np.random.default_rng([style.value, number])
@@ -66,11 +66,11 @@ class Implementation:
         if bounds.exact or not dtype.is_float:
             return self.choose_end(bounds)
         value = bounds.value
-        if self.style is Style.TRUNCATING and open_rounding:
+        if self.style is ErrorModel.TRUNCATING and open_rounding:
             return _only(
                 _on_the_same_side(np.where(value > 0, bounds.low, bounds.high), value), bounds
             )
-        if self.style in (Style.NARROW, Style.TRUNCATING):
+        if self.style in (ErrorModel.NARROW, ErrorModel.TRUNCATING):
             return _only(value, bounds)
         end = self._end(bounds)
         # Between one and two units in the last place.
@@ -82,7 +82,7 @@ class Implementation:
             is_flushed = (end == 0) & (dtype is DType.BF16)
             near = np.clip(end, value - ulp, value + ulp)
             end = np.where(is_flushed | ~np.isfinite(value), end, near)
-        if self.style is Style.NOISY:
+        if self.style is ErrorModel.NOISY:
             dither = ulp * (self.random.random(value.shape, np.float32) - 0.5)
             end = np.where(bounds.low < bounds.high, nearest(end + dither, dtype), value)
         return _only(_on_the_same_side(end, value), bounds)
@@ -94,7 +94,7 @@ class Implementation:
     def before_jump(self, x: Bounded) -> Bounded:
         """An argument of a discontinuous operation. `EXTREME` puts bounds around it."""
         self._jump_count += 1
-        if self.style is not Style.EXTREME:
+        if self.style is not ErrorModel.EXTREME:
             self._jumps.record(self._jump_count, x.value)
             return x
         doubt = self._jumps.doubt(self._jump_count, x.value.shape)
@@ -105,7 +105,7 @@ class Implementation:
     def next_sum(self) -> tuple[int, int]:
         """In how many partial sums a narrow sum is kept, and the sign of its drift, if any."""
         self._sum_count += 1
-        if self.style is Style.EXTREME:
+        if self.style is ErrorModel.EXTREME:
             # Over four implementations, each of two nearby sums is serial while the other is not.
             is_serial = (self._sum_count >> self.number // 2) % 2 == self.number % 2
             return 1 if is_serial else 4 << self.number, 0
@@ -114,7 +114,7 @@ class Implementation:
         return 1, (0, 1, -1, alternating, -alternating)[self.number]
 
     def _end(self, bounds: Bounded) -> Array:
-        if self.style is Style.EXTREME:
+        if self.style is ErrorModel.EXTREME:
             return bounds.high if self.number % 2 else bounds.low
         coins = self.random.integers(0, 2, bounds.value.shape, bool)
         return np.where(coins, bounds.high, bounds.low)

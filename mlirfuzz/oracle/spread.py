@@ -13,10 +13,15 @@ import numpy as np
 from mlirfuzz.oracle.bounded import Bounded, is_undefined, nearest, undefined_where
 from mlirfuzz.oracle.exactness import EXACT, Exactness
 from mlirfuzz.oracle.expected import finite_size
-from mlirfuzz.oracle.implementation import Implementation, JumpLog, Style
+from mlirfuzz.oracle.implementation import ErrorModel, Implementation, JumpLog
 from mlirfuzz.program.dtypes import Array, DType
 
-_SAMPLES = {Style.NOISY: 5, Style.NARROW: 5, Style.TRUNCATING: 5, Style.EXTREME: 4}
+_SAMPLES = {
+    ErrorModel.NOISY: 5,
+    ErrorModel.NARROW: 5,
+    ErrorModel.TRUNCATING: 5,
+    ErrorModel.EXTREME: 4,
+}
 # In standard deviations. The greatest of many errors is larger, and so then is the margin.
 _LEAST_MARGIN = 6
 # Elements share their estimates of the noise in groups of at least this many.
@@ -30,7 +35,7 @@ def implementations(exactness: Exactness) -> Iterator[Implementation]:
     """Those to sample, in the order in which they must run."""
     jumps = JumpLog()
     for style, count in _SAMPLES.items():
-        if style is not Style.TRUNCATING or exactness != EXACT:
+        if style is not ErrorModel.TRUNCATING or exactness != EXACT:
             yield from (Implementation(style, number, jumps) for number in range(count))
 
 
@@ -41,11 +46,11 @@ class Spread:
         self.value = value
         self.dtype = dtype
         self.undefined = np.zeros(value.shape, bool)
-        self._sums: dict[Style, Array | float] = defaultdict(float)
-        self._squares: dict[Style, Array | float] = defaultdict(float)
+        self._sums: dict[ErrorModel, Array | float] = defaultdict(float)
+        self._squares: dict[ErrorModel, Array | float] = defaultdict(float)
         self._least, self._greatest = np.zeros(value.shape), np.zeros(value.shape)
 
-    def add(self, style: Style, sample: Bounded) -> None:
+    def add(self, style: ErrorModel, sample: Bounded) -> None:
         if sample.value.shape != self.value.shape:
             self.undefined[...] = True
             return
@@ -57,7 +62,7 @@ class Spread:
         difference[self.undefined] = 0
         self._least = np.minimum(self._least, difference)
         self._greatest = np.maximum(self._greatest, difference)
-        if style is not Style.EXTREME:
+        if style is not ErrorModel.EXTREME:
             self._sums[style] = self._sums[style] + difference
             self._squares[style] = self._squares[style] + difference**2
 

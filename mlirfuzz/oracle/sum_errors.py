@@ -9,7 +9,7 @@ from math import prod, sqrt
 
 import numpy as np
 
-from mlirfuzz.oracle.implementation import Implementation, Style
+from mlirfuzz.oracle.implementation import ErrorModel, Implementation
 from mlirfuzz.program.dtypes import Array, DType
 
 # The products of a contraction that are really added up. Its other elements borrow their errors.
@@ -54,7 +54,7 @@ class FloatSum:
 
 def rounding_errors(problem: FloatSum, implementation: Implementation) -> Array:
     """What `implementation` adds to each element of the true result."""
-    if implementation.style is Style.NOISY:
+    if implementation.style is ErrorModel.NOISY:
         return _random_errors(problem, implementation.random)
     size, random = problem.total.size, implementation.random
     affordable = max(_SIMULATED_TERMS // problem.count, _FEWEST_SIMULATED_SUMS)
@@ -93,9 +93,9 @@ def _simulated_errors(problem: FloatSum, chosen: Array, implementation: Implemen
     errors = drift * _DRIFT_PER_REPEAT * repeats * 2.0**-problem.dtype.precision * true
     if implementation.number == 1:
         terms = terms[:, ::-1]
-    elif implementation.number > 1 and implementation.style is not Style.EXTREME:
+    elif implementation.number > 1 and implementation.style is not ErrorModel.EXTREME:
         terms = terms[:, implementation.random.permutation(terms.shape[1])]
-    if implementation.style is Style.TRUNCATING and problem.truncates:
+    if implementation.style is ErrorModel.TRUNCATING and problem.truncates:
         return np.asarray(errors + _truncation_errors(terms, problem.dtype))
     groups = _in_groups(terms.astype(problem.dtype.numpy), lanes)
     partial_sums = np.add.accumulate(groups, axis=1)[:, -1]

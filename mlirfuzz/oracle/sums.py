@@ -18,7 +18,7 @@ from mlirfuzz.oracle.bounded import (
     undefined_where,
     wrap,
 )
-from mlirfuzz.oracle.implementation import Implementation, Style
+from mlirfuzz.oracle.implementation import ErrorModel, Implementation
 from mlirfuzz.oracle.numerics import BOUNDS, Numerics
 from mlirfuzz.oracle.sum_errors import FloatSum, rounding_errors
 from mlirfuzz.program.dtypes import Array, DType
@@ -144,7 +144,7 @@ class Summation:
         may_overflow = ~(abs(total) + 4 * np.sqrt(squares) <= dtype.limits[1])
         # Only an extreme implementation flushes. Narrower sums have too wide a bound to tell.
         flushes = (
-            implementation.style is Style.EXTREME
+            implementation.style is ErrorModel.EXTREME
             and dtype.bits >= 32
             and not all(maybe_flushed(exactly(_compact(x)), dtype).exact for x in values)
         )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Block:
+class BodyText:
     """The text of a nested program, and its results."""
 
     text: str
@@ -32,7 +32,7 @@ class Callee:
     """The parameters and the body of a function, and the arguments to call it with."""
 
     parameters: list[Value]
-    block: Block
+    block: BodyText
     arguments: list[Value]
 
 
@@ -109,7 +109,7 @@ class CompositeSite:
 
     def block(
         self, body: Program, arguments: Sequence[Value], counters: Mapping[str, Value] = {}
-    ) -> Block:
+    ) -> BodyText:
         """A nested program in a region, which sees the values outside. `counters` are extents."""
         known = self.function.indices | {variable(name): x.name for name, x in counters.items()}
         return self._nested(body, arguments, known, self.function.arguments)
@@ -140,8 +140,8 @@ class CompositeSite:
         arguments: Sequence[Value],
         known: dict[Expr, str],
         sources: list[Value],
-    ) -> Block:
+    ) -> BodyText:
         with self.function.scope(known, sources) as lines:
             program = fitted(body, [value.type for value in arguments])
             results = self.as_results(self.function.include(program, arguments))
-        return Block("\n".join(lines), results)
+        return BodyText("\n".join(lines), results)

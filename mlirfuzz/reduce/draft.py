@@ -7,7 +7,7 @@ from itertools import count
 from mlirfuzz.dispatch.printer import Printer
 from mlirfuzz.interpret.ir import Block, Op, Region
 from mlirfuzz.interpret.parse import parse
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.program.dtypes import Array
 
 
@@ -55,7 +55,9 @@ class Draft:
             each.parent = op.parent
         rename(region, dict(zip(op.results, results, strict=False)))
 
-    def new_op(self, name: str, type_: Type, operands: Mapping[str, Type], **attributes: str) -> Op:
+    def new_op(
+        self, name: str, type_: IrType, operands: Mapping[str, IrType], **attributes: str
+    ) -> Op:
         return Op(
             name,
             tuple(operands),
@@ -65,18 +67,18 @@ class Draft:
             result_types=(type_,),
         )
 
-    def constant(self, value: int, type_: Type) -> Op:
+    def constant(self, value: int, type_: IrType) -> Op:
         literal = f"{value}.0" if type_.dtype.is_float else str(value)
         return self.new_op("arith.constant", type_, {}, value=f"{literal} : {type_}")
 
-    def add_argument(self, type_: Type, value: Array) -> str:
+    def add_argument(self, type_: IrType, value: Array) -> str:
         self.entry.label = self.entry.label or "^entry"
         self.entry.arguments += (next(self._names),)
         self.entry.argument_types += (type_,)
         self.inputs.append(value)
         return self.entry.arguments[-1]
 
-    def set_results(self, results: Mapping[str, Type]) -> None:
+    def set_results(self, results: Mapping[str, IrType]) -> None:
         """For a function of one block."""
         end = self.entry.ops[-1]
         end.operands, end.operand_types = tuple(results), tuple(results.values())

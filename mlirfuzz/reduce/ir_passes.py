@@ -13,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from mlirfuzz.interpret.ir import Op
-from mlirfuzz.interpret.types import Kind, Type, parse_type
+from mlirfuzz.interpret.types import IrType, Kind, parse_type
 from mlirfuzz.program.dtypes import Array
 from mlirfuzz.reduce.draft import Draft, IrSubject, rename, uses
 
@@ -41,7 +41,7 @@ def _edit(subject: IrSubject, change: Callable[..., None], *arguments: object) -
     return edit
 
 
-def _is_passable(type_: Type) -> bool:
+def _is_passable(type_: IrType) -> bool:
     return type_.kind is Kind.TENSOR and not type_.is_complex and not type_.attributes
 
 
@@ -160,7 +160,7 @@ def _precomputed(subject: IrSubject, lines: Sequence[int], evaluate: Evaluate) -
     return draft
 
 
-def _is_integer(type_: Type) -> bool:
+def _is_integer(type_: IrType) -> bool:
     return type_.kind is Kind.SCALAR and type_.element.startswith("i")
 
 
@@ -198,7 +198,7 @@ def bypass_ops(subject: IrSubject) -> Iterator[Edit]:
             yield from (_edit(subject, fix, op.line, value) for value in (1, 0))
 
 
-def _stand_ins(types: Sequence[Type], operands: Sequence[tuple[str, Type]]) -> tuple[str, ...]:
+def _stand_ins(types: Sequence[IrType], operands: Sequence[tuple[str, IrType]]) -> tuple[str, ...]:
     """For each type the first operand of that type that is still free, or nothing at all."""
     free, names = list(operands), []
     for type_ in types:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from mlirfuzz.bisect.dispatches.result import Cause, DispatchBisection
+from mlirfuzz.bisect.dispatches.result import DispatchBisection, Origin
 from mlirfuzz.cases.outcome import Verdict
 from mlirfuzz.program.templates import TEMPLATES
 from mlirfuzz.report.data import outcome_data
@@ -17,12 +17,12 @@ from mlirfuzz.report.terminal import OUT, outcome_text
 PAGE_NAME = "dispatches.html"
 
 _CAUSES = {
-    Cause.BEFORE_DISPATCHES: "The fault comes before dispatches are formed; try bisect-passes",
-    Cause.SCHEDULING: "Every dispatch is right, and the fault is in scheduling or allocation",
-    Cause.ROUNDING: "Every dispatch is right, and the difference comes of rounding",
-    Cause.OVERFLOW: "Every dispatch is right, and the difference comes of an overflow or a NaN",
-    Cause.FRONT_END: "The expected values or the front end's lowering are wrong",
-    Cause.UNKNOWN: "The cause was not found",
+    Origin.BEFORE_DISPATCHES: "The fault comes before dispatches are formed; try bisect-passes",
+    Origin.SCHEDULING: "Every dispatch is right, and the fault is in scheduling or allocation",
+    Origin.ROUNDING: "Every dispatch is right, and the difference comes of rounding",
+    Origin.OVERFLOW: "Every dispatch is right, and the difference comes of an overflow or a NaN",
+    Origin.FRONT_END: "The expected values or the front end's lowering are wrong",
+    Origin.UNKNOWN: "The cause was not found",
 }
 _STEPS_OF_GROWTH_SHOWN = 3
 # The plot's range of errors, as powers of ten. Anything smaller, and no error, is on the axis.
@@ -99,7 +99,7 @@ def conclusion(found: DispatchBisection) -> Iterator[str]:
         yield f"{_CAUSES[found.cause]}: {found.detail}."
     elif found.outcome.verdict is Verdict.INCONCLUSIVE and _all_pass(found):
         yield "A fault before or between the dispatches shows only in the model's own result."
-    if found.cause is Cause.ROUNDING:
+    if found.cause is Origin.ROUNDING:
         yield from _growth(found)
     if (number := found.first_non_finite) is not None:
         first = found.dispatches[number]

@@ -22,7 +22,7 @@ _BRACKETS_TO_SPACES = str.maketrans("[]", "  ")
 
 
 @dataclass(frozen=True)
-class Record:
+class TraceEvent:
     """One execution of a trace op."""
 
     key: str
@@ -52,9 +52,9 @@ class Recorder:
         return _PRINTED.sub("", log)
 
 
-def records(folder: Path) -> Iterator[Record]:
+def records(folder: Path) -> Iterator[TraceEvent]:
     """In the order of execution, and with their keys less the prefix."""
-    return (Record(path.stem.partition("_")[2], path) for path in sorted(folder.iterdir()))
+    return (TraceEvent(path.stem.partition("_")[2], path) for path in sorted(folder.iterdir()))
 
 
 def _printed_tensor(printed: re.Match[str]) -> Array:

@@ -3,22 +3,22 @@
 import numpy as np
 
 from mlirfuzz.amdgpu import Reordering, dispatch, reordering, scheduler
-from mlirfuzz.amdgpu.chips import Machine
+from mlirfuzz.amdgpu.chips import IsaContext
 from mlirfuzz.amdgpu.code_object import Argument, Kernel, Property
 from mlirfuzz.amdgpu.decoder import Code
 from mlirfuzz.amdgpu.dispatch import WaveOrder
 from mlirfuzz.amdgpu.isa.operands import register
-from mlirfuzz.amdgpu.memory import Memory, Monitor, Region, Segment
+from mlirfuzz.amdgpu.memory import Allocation, Memory, Monitor, Segment
 from mlirfuzz.amdgpu.values import U32
 from mlirfuzz.amdgpu.waves import EXEC, SCC, Storage, Waves
 from tests.amdgpu.assembler import assemble
 
-WAVE32 = Machine("gfx1100", 32)
-WAVE64 = Machine("gfx1100", 64)
-CDNA3 = Machine("gfx942", 64)
-RDNA4 = Machine("gfx1201", 32)
-CDNA2 = Machine("gfx90a", 64)
-CDNA4 = Machine("gfx950", 64)
+WAVE32 = IsaContext("gfx1100", 32)
+WAVE64 = IsaContext("gfx1100", 64)
+CDNA3 = IsaContext("gfx942", 64)
+RDNA4 = IsaContext("gfx1201", 32)
+CDNA2 = IsaContext("gfx90a", 64)
+CDNA4 = IsaContext("gfx950", 64)
 CODE_START = 0x10000
 
 
@@ -66,7 +66,7 @@ class Wave:
 
     def allocate(self, array):
         """The buffer's address, and a view of its contents."""
-        region = Region.holding(array.tobytes())
+        region = Allocation.holding(array.tobytes())
         self.memory.add(region)
         return np.uint64(region.start), region.data[: array.nbytes].view(array.dtype)
 
@@ -123,7 +123,7 @@ def _prepare(text, buffer, *, grid=(1, 1, 1), workgroup=(32, 1, 1), machine=WAVE
         workgroup_id_axes=(0, 1, 2),
         workitem_id_axes=3,
     )
-    memory, region = Memory(), Region.holding(buffer.tobytes())
+    memory, region = Memory(), Allocation.holding(buffer.tobytes())
     address = memory.add(region).to_bytes(8, "little")
     request = dispatch.Launch(kernel, grid, workgroup, [address])
     return request, memory, region.data[: buffer.nbytes].view(buffer.dtype)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlirfuzz.interpret import stream
 from mlirfuzz.interpret.kernel.buffers import Buffer, Span
-from mlirfuzz.interpret.kernel.lanes import Geometry
+from mlirfuzz.interpret.kernel.lanes import Grid
 from mlirfuzz.interpret.kernel.launch import launch_kernel
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.parse import parse
@@ -48,7 +48,7 @@ def run(body, out, *, threads=1, workgroups=1, chip="", subgroup=4, vscale=None,
     for span, array in zip(spans[:-1], arrays.values(), strict=False):
         span.buffer.data[: span.length] = np.frombuffer(array.tobytes(), np.uint8)
         span.buffer.unset[:] = 0
-    geometry = Geometry((workgroups, 1, 1), (threads, 1, 1), subgroup, vscale, chip)
+    geometry = Grid((workgroups, 1, 1), (threads, 1, 1), subgroup, vscale, chip)
     with np.errstate(all="ignore"):
         machine = Machine(module, stream.RULES)
         hazards = launch_kernel(machine, module.root.symbols["kernel"], geometry, spans, [])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mlirfuzz.bisect.passes.judge import Question, StageJudge, Status
+from mlirfuzz.bisect.passes.judge import StageGoal, StageJudge, Status
 from mlirfuzz.bisect.passes.stages import DUMP_FLAGS, read_stages
 from mlirfuzz.oracle.expected import Expected
 from mlirfuzz.toolchain.compile import compile_log
@@ -55,7 +55,7 @@ SUM = A[1:] + TABLE
 )
 def test_the_host_program_computes_the_same_after_every_pass(iree, source, given, results):
     stages = read_stages(compile_log(iree, source.encode(), FLAGS, 60))
-    question = Question("main", [given], list(map(Expected, results)), parameters=parameters)
+    question = StageGoal("main", [given], list(map(Expected, results)), parameters=parameters)
     judge = StageJudge(stages, question, seconds=600)
     assert "stream.cmd.dispatch" in stages.last.module.text
     assert {

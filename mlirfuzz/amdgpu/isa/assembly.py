@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-from mlirfuzz.amdgpu.chips import Machine
+from mlirfuzz.amdgpu.chips import IsaContext
 from mlirfuzz.amdgpu.faults import unsupported
 
 # Generations rename instructions. These rewrites, in order, give RDNA3's name for another's.
@@ -56,7 +56,7 @@ _ENCODING = re.compile(r"(_e32|_e64)?(_dpp|_sdwa)?$")
 
 @dataclass(frozen=True, slots=True)
 class Instruction:
-    machine: Machine
+    machine: IsaContext
     # As the disassembler spelled it.
     mnemonic: str
     # As the tables spell it, and the suffix that was taken off, such as `_e32` or `_sdwa`.
@@ -87,7 +87,7 @@ class Instruction:
         return given + [default] * (count - len(given))
 
 
-def parse(text: str, machine: Machine) -> Instruction:
+def parse(text: str, machine: IsaContext) -> Instruction:
     mnemonic, _, rest = text.partition(" ")
     *operands, last = rest.split(", ")
     last, *words = last.split(" ")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 
-from mlirfuzz.amdgpu.chips import Machine
+from mlirfuzz.amdgpu.chips import IsaContext
 from mlirfuzz.amdgpu.isa.assembly import Instruction, parse
 from mlirfuzz.amdgpu.isa.transfer import returns_old_value
 from mlirfuzz.amdgpu.waves import FIRST_AGPR
@@ -47,7 +47,7 @@ class Dependencies:
     waits: tuple[tuple[Counter, int], ...] = ()
 
 
-def dependencies(text: str, machine: Machine) -> Dependencies:
+def dependencies(text: str, machine: IsaContext) -> Dependencies:
     if text.startswith("s_wait"):
         return Dependencies(waits=tuple(_waits(text).items()))
     if text.startswith(_MEMORY_PREFIXES):

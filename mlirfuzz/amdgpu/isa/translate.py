@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from mlirfuzz.amdgpu.chips import Architecture, Machine
+from mlirfuzz.amdgpu.chips import Architecture, IsaContext
 from mlirfuzz.amdgpu.faults import unsupported
 from mlirfuzz.amdgpu.isa import (
     float_mode,
@@ -41,7 +41,7 @@ def translators(architecture: Architecture) -> dict[str, Callable[[Instruction],
     return _SHARED | matrix.translators(architecture) | small_floats.translators(architecture)
 
 
-def translate(text: str, machine: Machine) -> Step:
+def translate(text: str, machine: IsaContext) -> Step:
     """The step for any instruction that goes on to the next."""
     if text.startswith("v_dual_"):
         return _dual_issue(text, machine)
@@ -52,7 +52,7 @@ def translate(text: str, machine: Machine) -> Step:
     return table[instruction.name](instruction)
 
 
-def _dual_issue(text: str, machine: Machine) -> Step:
+def _dual_issue(text: str, machine: IsaContext) -> Step:
     """Two instructions in one, of which the second must not see the result of the first."""
     halves = [
         half.replace("v_dual_", "v_") + (", vcc_lo" if "cndmask" in half else "")

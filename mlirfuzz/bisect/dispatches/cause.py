@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mlirfuzz.bisect.dispatches.result import Cause
+from mlirfuzz.bisect.dispatches.result import Origin
 from mlirfuzz.bisect.dispatches.verdicts import relative_error
 from mlirfuzz.cases.case import Case, Judge
 from mlirfuzz.cases.outcome import Outcome
@@ -20,7 +20,7 @@ from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.machine import Frame, Rule
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.run import expected_results, public_functions, run_function
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import Value, interleaved, lift
 from mlirfuzz.oracle.bounded import Bounded, exactly, is_undefined, undefined_where
 from mlirfuzz.oracle.compare import compare
@@ -40,7 +40,7 @@ _TO_LINALG = ("--compile-to=input", "--mlir-print-op-generic")
 class Explanation:
     """`accumulated` has the error that has built up by each execution, if that was worked out."""
 
-    cause: Cause
+    cause: Origin
     detail: str
     accumulated: dict[Execution, float] = field(default_factory=dict)
 
@@ -71,29 +71,31 @@ def explain(wrong: WrongResult) -> Explanation:
     exported = {wrong.trace.exported(op).tobytes() for op in wrong.trace.exports}
     if any(x.ndim and x.tobytes() not in exported for x in wrong.outcome.got):
         detail = "the result changes with tracing, which adds waits and keeps buffers apart"
-        return Explanation(Cause.SCHEDULING, detail)
+        return Explanation(Origin.SCHEDULING, detail)
     accumulated: dict[Execution, float] = {}
     try:
         _replay(wrong)
         results = _interpret_flow(wrong, accumulated)
         return Explanation(*_compare_with_source(wrong, results), accumulated)
     except _BadHandover as handover:
-        return Explanation(Cause.SCHEDULING, str(handover))
+        return Explanation(Origin.SCHEDULING, str(handover))
     except Stopped as reason:
-        return Explanation(Cause.UNKNOWN, f"the model cannot be interpreted: {reason}", accumulated)
+        return Explanation(
+            Origin.UNKNOWN, f"the model cannot be interpreted: {reason}", accumulated
+        )
 
 
-def _compare_with_source(wrong: WrongResult, flow_results: list[Array]) -> tuple[Cause, str]:
+def _compare_with_source(wrong: WrongResult, flow_results: list[Array]) -> tuple[Origin, str]:
     case = wrong.case
     given = case.input_sets[wrong.outcome.input_set or 0].expected(wrong.exactness)
     source = given if case.judge in (Judge.NUMPY, Judge.INTERPRETER) else _source_results(wrong)
     if difference := compare(source, flow_results):
-        return Cause.BEFORE_DISPATCHES, f"the IR at the flow level is wrong already: {difference}"
+        return Origin.BEFORE_DISPATCHES, f"the IR at the flow level is wrong already: {difference}"
     if _are_finite([x.value for x in given]) and not _are_finite(wrong.outcome.got):
-        return Cause.OVERFLOW, "the IR's own types cannot hold its values"
+        return Origin.OVERFLOW, "the IR's own types cannot hold its values"
     if difference := compare(source, [x.value for x in given]):
-        return Cause.FRONT_END, f"the linalg that IREE makes of it differs from them: {difference}"
-    return Cause.ROUNDING, "every step is within its rounding, and these errors add up"
+        return Origin.FRONT_END, f"the linalg that IREE makes of it differs from them: {difference}"
+    return Origin.ROUNDING, "every step is within its rounding, and these errors add up"
 
 
 def _source_results(wrong: WrongResult) -> list[Expected]:
@@ -173,12 +175,12 @@ def _run(
     return run_function(machine, function, wrong.inputs)
 
 
-def _difference(value: Value, type_: Type, found: Array) -> str | None:
+def _difference(value: Value, type_: IrType, found: Array) -> str | None:
     difference = compare([_expected(value, type_)], [comparable(found)])
     return str(difference).removeprefix("result 0").lstrip(": ") if difference else None
 
 
-def _expected(value: Value, type_: Type) -> Expected:
+def _expected(value: Value, type_: IrType) -> Expected:
     return expected_within(interleaved(lift(value)), type_.dtype)
 
 

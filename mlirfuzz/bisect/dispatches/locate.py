@@ -10,7 +10,7 @@ from itertools import zip_longest
 
 from mlirfuzz.bisect.dispatches.alone import check_alone
 from mlirfuzz.bisect.dispatches.cause import WrongResult, explain
-from mlirfuzz.bisect.dispatches.result import Cause, DispatchBisection, DispatchResult
+from mlirfuzz.bisect.dispatches.result import DispatchBisection, DispatchResult, Origin
 from mlirfuzz.bisect.dispatches.verdicts import judge_execution, undefined_behaviour
 from mlirfuzz.bisect.trial import try_case
 from mlirfuzz.cases.case import Case, InputSet
@@ -48,7 +48,7 @@ def bisect_dispatches(
     model = to_flow(iree, case.text(), checker.all_flags(flags), timeout)
     if isinstance(model, Failure):
         outcome = compile_outcome(case, model)
-        cause = Cause.BEFORE_DISPATCHES if outcome.verdict.is_bug else None
+        cause = Origin.BEFORE_DISPATCHES if outcome.verdict.is_bug else None
         return DispatchBisection(outcome, cause=cause, detail="the compiler fails before that")
     parameters = open_parameters(case.parameters, {}, timeout) if case.parameters else None
     judge = DispatchJudge(model.module, parameters, timeout)
@@ -92,10 +92,10 @@ class _Search:
                 self._result(dispatches[number], verdict, message), alone
             )
             if verdict is outcome.verdict and self._counts(results[number]):
-                return DispatchBisection(outcome, tuple(results), number, alone, Cause.DISPATCH)
+                return DispatchBisection(outcome, tuple(results), number, alone, Origin.DISPATCH)
         detail = "no dispatch fails alone in the same way"
         return self._against_baseline(
-            DispatchBisection(outcome, tuple(results), None, None, Cause.UNKNOWN, detail)
+            DispatchBisection(outcome, tuple(results), None, None, Origin.UNKNOWN, detail)
         )
 
     def at_run_time(self, binary: bytes) -> DispatchBisection:
@@ -219,13 +219,13 @@ class _Search:
         )
         if first_bad is None:
             outcome = fault or Outcome(Verdict.PASS, emulated=device.emulated)
-            cause = Cause.UNKNOWN if outcome.verdict.is_bug else None
+            cause = Origin.UNKNOWN if outcome.verdict.is_bug else None
             detail = "the module stops outside its dispatches" if cause else ""
             return DispatchBisection(outcome, tuple(results), cause=cause, detail=detail)
         culprit = results[first_bad]
         message = f"{culprit.name}: {culprit.message}"
         outcome = Outcome(culprit.verdict, message, input_set=0, emulated=device.emulated)
-        return DispatchBisection(outcome, tuple(results), first_bad, first_alone, Cause.DISPATCH)
+        return DispatchBisection(outcome, tuple(results), first_bad, first_alone, Origin.DISPATCH)
 
     def _explain(
         self, found: DispatchBisection, outcome: Outcome, trace: Trace, device: Device
@@ -238,16 +238,16 @@ class _Search:
         if not outcome.verdict.is_wrong_result:
             detail = "it fails only with guard pages, or only without tracing"
             return replace(
-                found, cause=Cause.UNKNOWN if outcome.guarded else Cause.SCHEDULING, detail=detail
+                found, cause=Origin.UNKNOWN if outcome.guarded else Origin.SCHEDULING, detail=detail
             )
         self.progress("Following the error through the model")
         why = explain(WrongResult(case, self.flags, outcome, device.exactness, trace, self.judge))
         errors = [why.accumulated.get(execution) for execution in trace.executions]
         results = [replace(x, accumulated=y) for x, y in zip_longest(found.dispatches, errors)]
         unjudged = sum(result.verdict is not Verdict.PASS for result in results)
-        if unjudged and why.cause is Cause.ROUNDING:
+        if unjudged and why.cause is Origin.ROUNDING:
             detail = f"it is rounding, or one of the {unjudged} dispatches that did not pass"
-            why = replace(why, cause=Cause.UNKNOWN, detail=detail)
+            why = replace(why, cause=Origin.UNKNOWN, detail=detail)
         return replace(found, dispatches=tuple(results), cause=why.cause, detail=why.detail)
 
     def _against_baseline(self, found: DispatchBisection) -> DispatchBisection:

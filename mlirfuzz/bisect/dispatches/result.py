@@ -6,7 +6,7 @@ from enum import StrEnum
 from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 
 
-class Cause(StrEnum):
+class Origin(StrEnum):
     """Where a model's failure comes from."""
 
     DISPATCH = "dispatch"
@@ -50,7 +50,7 @@ class DispatchBisection:
     dispatches: tuple[DispatchResult, ...] = ()
     first_bad: int | None = None
     alone: Failing | None = None
-    cause: Cause | None = None
+    cause: Origin | None = None
     detail: str = ""
     notes: tuple[str, ...] = ()
 

@@ -22,7 +22,7 @@ from mlirfuzz.interpret.kernel.dialects.gpu import THREAD_OPS
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.parse import parse
 from mlirfuzz.interpret.run import public_functions, run_function
-from mlirfuzz.interpret.stream.executables import DISPATCH_CONFIG, Device
+from mlirfuzz.interpret.stream.executables import DISPATCH_CONFIG, StreamDevice
 from mlirfuzz.oracle.bounded import Bounded, is_undefined
 from mlirfuzz.oracle.compare import compare, wrong_elements
 from mlirfuzz.oracle.expected import Expected
@@ -58,7 +58,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Question:
+class StageGoal:
     """What a stage must compute."""
 
     function: str
@@ -75,7 +75,7 @@ class Question:
 class StageJudge:
     """Remembers each judgement. `seconds` of CPU time are for all stages together."""
 
-    def __init__(self, stages: Stages, question: Question | None, seconds: float) -> None:
+    def __init__(self, stages: Stages, question: StageGoal | None, seconds: float) -> None:
         self.stages, self.question = stages, question
         self.judgements: dict[Stage, Judgement] = {}
         self._deadline = time.process_time() + seconds
@@ -106,7 +106,7 @@ class StageJudge:
         seconds = min(self._seconds_a_stage, self._deadline - time.process_time())
         if seconds <= 0:
             raise OverBudget("the time ran out")
-        device = Device(vscale=question.vscale, in_place=stage.in_place)
+        device = StreamDevice(vscale=question.vscale, in_place=stage.in_place)
         if stage.executable is None:
             module = parse(stage.module.text)
         else:
@@ -120,7 +120,7 @@ class StageJudge:
         machine = Machine(
             module, stream.RULES, seconds=seconds, filler=FILLER, parameters=question.parameters
         )
-        machine.state[Device] = device
+        machine.state[StreamDevice] = device
         return _compare(question, run_function(machine, function, question.inputs), device)
 
     def _has_threads(self, stage: Stage) -> bool:
@@ -171,7 +171,7 @@ class StageJudge:
         )
 
 
-def _compare(question: Question, results: Sequence[Bounded], device: Device) -> Judgement:
+def _compare(question: StageGoal, results: Sequence[Bounded], device: StreamDevice) -> Judgement:
     expected, hazards = question.expected, tuple(dict.fromkeys(map(str, device.hazards)))
     if len(results) != len(expected):
         raise CannotInterpret(f"it has {len(results)} results, where {len(expected)} are expected")

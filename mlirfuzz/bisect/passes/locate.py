@@ -9,7 +9,7 @@ import numpy as np
 
 from mlirfuzz.bisect.llvm import blame_llvm_pass
 from mlirfuzz.bisect.passes import excerpt
-from mlirfuzz.bisect.passes.judge import Question, StageJudge, Status, wrong_mask
+from mlirfuzz.bisect.passes.judge import StageGoal, StageJudge, Status, wrong_mask
 from mlirfuzz.bisect.passes.result import PassBisection, Suspect
 from mlirfuzz.bisect.passes.search import Boundary, find_boundary, last_judged
 from mlirfuzz.bisect.passes.stages import (
@@ -144,13 +144,13 @@ def _stops_in_mlir(outcome: Outcome) -> bool:
     return bool(outcome.failing_pass) and "Serialize" not in outcome.failing_pass
 
 
-def question_of(checker: Checker, failing: Failing) -> Question | None:
+def question_of(checker: Checker, failing: Failing) -> StageGoal | None:
     """A case with no inputs has no question to ask of its stages."""
     case, outcome = failing.case.only(failing.outcome.input_set), failing.outcome
     if not case.input_sets:
         return None
     (input_set,) = case.input_sets
-    return Question(
+    return StageGoal(
         case.function,
         input_set.inputs,
         input_set.expected(),

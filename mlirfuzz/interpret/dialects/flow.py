@@ -12,7 +12,7 @@ from mlirfuzz.interpret.dialects.arith import constant_value
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Op, Region
 from mlirfuzz.interpret.machine import Frame, Rule, identity, ignore, leave
-from mlirfuzz.interpret.types import Kind, Type
+from mlirfuzz.interpret.types import IrType, Kind
 from mlirfuzz.interpret.values import (
     Binding,
     Shape,
@@ -29,7 +29,7 @@ from mlirfuzz.oracle.bounded import Bounded, overwritten
 _WORKGROUP = "flow.dispatch.workgroup"
 
 
-def _require_dims(value: Value, type_: Type, dims: Sequence[Value]) -> Shape:
+def _require_dims(value: Value, type_: IrType, dims: Sequence[Value]) -> Shape:
     """These ops restate their operands' dynamic dims, and the compiler believes them."""
     require_shape(shape_of(value), shape := mixed(type_.shape, dims))
     return shape

@@ -2,7 +2,7 @@
 
 from mlirfuzz.interpret.errors import CannotInterpret, InvalidProgram, Violation
 from mlirfuzz.interpret.ir import Op
-from mlirfuzz.interpret.machine import Branch, Frame, Rule, leave
+from mlirfuzz.interpret.machine import Frame, Jump, Rule, leave
 from mlirfuzz.interpret.values import Value, integer, integers
 
 
@@ -10,19 +10,19 @@ def call(frame: Frame, op: Op, *arguments: Value) -> list[Value]:
     return frame.machine.call(op.lookup(op.attr("callee")), arguments)
 
 
-def _conditional_branch(frame: Frame, op: Op, *operands: Value) -> Branch:
+def _conditional_branch(frame: Frame, op: Op, *operands: Value) -> Jump:
     [condition], *arguments = op.segments(operands)
     taken = 0 if integer(condition) else 1
-    return Branch(op.successors[taken], arguments[taken])
+    return Jump(op.successors[taken], arguments[taken])
 
 
-def _switch(frame: Frame, op: Op, *operands: Value) -> Branch:
+def _switch(frame: Frame, op: Op, *operands: Value) -> Jump:
     [flag], default_arguments, rest = op.segments(operands)
     cases = op.integers("case_values") if len(op.successors) > 1 else ()
     if integer(flag) not in cases:
-        return Branch(op.successors[0], default_arguments)
+        return Jump(op.successors[0], default_arguments)
     taken, counts = cases.index(integer(flag)), op.attr("case_operand_segments")
-    return Branch(op.successors[1 + taken], rest[sum(counts[:taken]) :][: counts[taken]])
+    return Jump(op.successors[1 + taken], rest[sum(counts[:taken]) :][: counts[taken]])
 
 
 def _assert(frame: Frame, op: Op, condition: Value) -> None:
@@ -42,7 +42,7 @@ def _unrealized_cast(frame: Frame, op: Op, *operands: Value) -> list[Value]:
 RULES: dict[str, Rule] = {
     "func.call": call,
     "func.return": leave,
-    "cf.br": lambda frame, op, *arguments: Branch(op.successors[0], arguments),
+    "cf.br": lambda frame, op, *arguments: Jump(op.successors[0], arguments),
     "cf.cond_br": _conditional_branch,
     "cf.switch": _switch,
     "cf.assert": _assert,

@@ -11,7 +11,7 @@ from mlirfuzz.interpret.errors import CannotInterpret, InvalidProgram, Violation
 from mlirfuzz.interpret.ir import Op
 from mlirfuzz.interpret.machine import Frame, Rule, leave, require_affordable, same_rule
 from mlirfuzz.interpret.structured import for_each_index
-from mlirfuzz.interpret.types import Type, parse_type
+from mlirfuzz.interpret.types import IrType, parse_type
 from mlirfuzz.interpret.values import (
     Shape,
     Value,
@@ -75,7 +75,7 @@ def require_inside(indices: Sequence[Array | int], shape: Shape) -> None:
             raise InvalidProgram(Violation.OUT_OF_BOUNDS, detail)
 
 
-def element_at(frame: Frame, source: Bounded, indices: Sequence[Value], type_: Type) -> Value:
+def element_at(frame: Frame, source: Bounded, indices: Sequence[Value], type_: IrType) -> Value:
     """One element or, for iterations that run together, the element of each."""
     indices = [choose(frame, frame.machine.guard, index, 0, _INDEX) for index in indices]
     if trace := trace_of(indices):

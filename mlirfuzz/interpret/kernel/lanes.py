@@ -21,7 +21,7 @@ from mlirfuzz.interpret.ir import Block, Op, Region
 from mlirfuzz.interpret.kernel.buffers import Buffer, Span
 from mlirfuzz.interpret.kernel.values import Diverged, Ragged, Rows, merge, take
 from mlirfuzz.interpret.machine import Machine
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import Shape, Value
 from mlirfuzz.program.dtypes import Array
 
@@ -50,7 +50,7 @@ def passes_values_on(rule: R) -> R:
 
 
 @dataclass(frozen=True)
-class Geometry:
+class Grid:
     """How a kernel is launched. `workgroups` is `None` if the compiler never settled on a count."""
 
     workgroups: Shape | None = None
@@ -77,14 +77,14 @@ class Hazard:
 
 
 @dataclass(eq=False)
-class Launch:
+class LaneLaunch:
     """What all the lanes of one dispatch share."""
 
     machine: Machine
     rules: Mapping[str, Rule]
     fallback: Rule
     """Runs the ops that have no rule."""
-    geometry: Geometry
+    geometry: Grid
     bindings: Sequence[Span]
     constants: Sequence[Value]
     hazards: dict[object, Hazard] = field(default_factory=dict)
@@ -139,7 +139,7 @@ class Lanes:
     __slots__ = ("count", "ids", "launch", "parent", "rows", "values")
 
     def __init__(
-        self, launch: Launch, ids: Array, parent: Lanes | None = None, rows: Array | None = None
+        self, launch: LaneLaunch, ids: Array, parent: Lanes | None = None, rows: Array | None = None
     ) -> None:
         self.launch, self.ids, self.parent, self.rows = launch, ids, parent, rows
         self.count: int = ids.shape[1]
@@ -165,7 +165,7 @@ class Lanes:
         """The lanes at `rows`, which may repeat."""
         return Lanes(self.launch, self.ids[:, rows], self, rows)
 
-    def vector_shape(self, type_: Type) -> Shape:
+    def vector_shape(self, type_: IrType) -> Shape:
         shape = [size or 0 for size in type_.shape]
         for axis in type_.scalable:
             shape[axis] *= self.vscale()

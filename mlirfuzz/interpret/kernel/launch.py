@@ -13,7 +13,7 @@ from mlirfuzz.interpret.kernel.dialects.control import run_body
 from mlirfuzz.interpret.kernel.dialects.gpu import THREAD_OPS
 from mlirfuzz.interpret.kernel.dialects.hal import WORKGROUP_OPS
 from mlirfuzz.interpret.kernel.dialects.structured import lane_by_lane
-from mlirfuzz.interpret.kernel.lanes import MOST_LANES, Geometry, Hazard, Lanes, Launch
+from mlirfuzz.interpret.kernel.lanes import MOST_LANES, Grid, Hazard, LaneLaunch, Lanes
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.values import Shape, Value, lift
 
@@ -21,7 +21,7 @@ from mlirfuzz.interpret.values import Shape, Value, lift
 def launch_kernel(
     machine: Machine,
     function: Op,
-    geometry: Geometry,
+    geometry: Grid,
     bindings: Sequence[Span],
     constants: Sequence[Value],
 ) -> list[Hazard]:
@@ -29,7 +29,7 @@ def launch_kernel(
 
     `machine` has the module that holds `function`.
     """
-    launch = Launch(machine, RULES, lane_by_lane, geometry, bindings, constants)
+    launch = LaneLaunch(machine, RULES, lane_by_lane, geometry, bindings, constants)
     is_vmvx = any(x.text == vmvx.BUFFER for x in function.regions[0].entry.argument_types)
     has_workgroups = is_vmvx or _asks(function, WORKGROUP_OPS)
     workgroups = _count(has_workgroups, geometry.workgroups, "number of workgroups")

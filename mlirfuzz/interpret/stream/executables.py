@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from mlirfuzz.interpret.errors import CannotInterpret
 from mlirfuzz.interpret.ir import Module, Op
 from mlirfuzz.interpret.kernel.buffers import Span
-from mlirfuzz.interpret.kernel.lanes import Geometry, Hazard
+from mlirfuzz.interpret.kernel.lanes import Grid, Hazard
 from mlirfuzz.interpret.kernel.launch import launch_kernel
 from mlirfuzz.interpret.machine import Machine
 from mlirfuzz.interpret.values import Shape, Value, integer
@@ -16,7 +16,7 @@ DISPATCH_CONFIG = "iree_codegen.dispatch_config"
 
 
 @dataclass
-class Device:
+class StreamDevice:
     """What runs the stream dialect's work. It is kept in `Machine.state` under its class."""
 
     executables: Mapping[str, Module] = field(default_factory=dict)
@@ -37,8 +37,8 @@ class Device:
         return any(span.contents != before for span, before in self.arguments)
 
 
-def device_of(machine: Machine) -> Device:
-    device: Device = machine.state.setdefault(Device, Device())
+def device_of(machine: Machine) -> StreamDevice:
+    device: StreamDevice = machine.state.setdefault(StreamDevice, StreamDevice())
     return device
 
 
@@ -59,7 +59,7 @@ def dispatch(
     else:
         export = op.lookup(reference)
     function = _function_of(export)
-    geometry = Geometry(vscale=device.vscale)
+    geometry = Grid(vscale=device.vscale)
     if export.name == "hal.executable.export":
         final = device.translated.get(name)
         geometry = _geometry(
@@ -90,7 +90,7 @@ def _function_of(export: Op) -> Op:
     raise CannotInterpret(f"{name} is not a function that can be interpreted")
 
 
-def _geometry(machine: Machine, export: Op, function: Op, workload: Sequence[Value]) -> Geometry:
+def _geometry(machine: Machine, export: Op, function: Op, workload: Sequence[Value]) -> Grid:
     """Sizes move from the function's `translation_info` to a `dispatch_config`, then the export."""
     assert export.parent is not None
     target = export.parent.attributes["target"]
@@ -105,7 +105,7 @@ def _geometry(machine: Machine, export: Op, function: Op, workload: Sequence[Val
         *_numbers(r"subgroup_size_choices = \[(\d+)\]", target),
     ]
     chip = re.search(r'arch = "(\w+)"', target)
-    return Geometry(
+    return Grid(
         _workgroups(machine, export, workload),
         (*size, 1, 1)[:3] if size else None,
         next(iter(subgroup_sizes), None),

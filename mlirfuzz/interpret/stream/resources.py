@@ -15,7 +15,7 @@ from mlirfuzz.interpret.machine import (
     same_rule,
 )
 from mlirfuzz.interpret.stream.executables import device_of
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import (
     Shape,
     Value,
@@ -62,30 +62,30 @@ def byte_size(dtype: DType, count: int) -> int:
     return -(-count * storage_bits(dtype) // 8)
 
 
-def _addresses(span: Span, type_: Type, count: int) -> Array:
+def _addresses(span: Span, type_: IrType, count: int) -> Array:
     if type_.is_complex:
         raise CannotInterpret("a resource holds complex numbers")
     subrange(span, 0, byte_size(type_.dtype, count))
     return np.asarray(8 * span.start + np.arange(count) * storage_bits(type_.dtype))
 
 
-def read(span: Span, type_: Type, shape: Shape) -> Bounded:
+def read(span: Span, type_: IrType, shape: Shape) -> Bounded:
     raw, unset = span.buffer.read(_addresses(span, type_, prod(shape)), type_.dtype)
     return undefined_where(unset, exactly(widen(raw, type_.dtype))).map(lambda x: x.reshape(shape))
 
 
-def write(span: Span, type_: Type, value: Value) -> Span:
+def write(span: Span, type_: IrType, value: Value) -> Span:
     flat = lift(value).map(np.ravel)
     addresses = _addresses(span, type_, flat.value.size)
     span.buffer.write(addresses, type_.dtype, flat.value, is_undefined(flat))
     return span
 
 
-def holding(type_: Type, value: Value) -> Span:
+def holding(type_: IrType, value: Value) -> Span:
     return write(allocate(byte_size(type_.dtype, lift(value).value.size)), type_, value)
 
 
-def fill(span: Span, type_: Type, value: Value) -> Span:
+def fill(span: Span, type_: IrType, value: Value) -> Span:
     return write(span, type_, broadcast(value, (8 * span.length // storage_bits(type_.dtype),)))
 
 

@@ -18,7 +18,7 @@ from mlirfuzz.interpret.stream.resources import (
     holding,
     read,
 )
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.interpret.values import (
     BufferView,
     Shape,
@@ -35,7 +35,7 @@ from mlirfuzz.oracle.bounded import (
 )
 
 
-def _encoding(op: Op, name: str, dims: Sequence[Value]) -> tuple[Type, Shape]:
+def _encoding(op: Op, name: str, dims: Sequence[Value]) -> tuple[IrType, Shape]:
     type_ = op.attr(name)
     return type_, mixed(type_.shape, dims)
 

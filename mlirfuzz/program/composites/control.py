@@ -26,7 +26,7 @@ from mlirfuzz.program.terms import (
 
 
 @dataclass(frozen=True)
-class Call(SpelledOp):
+class FunctionCall(SpelledOp):
     """A call of a private function, which IREE may or may not inline."""
 
     name = "function_call"
@@ -76,7 +76,7 @@ class Branch(SpelledOp):
 
     def simpler(self, operands: Sequence[int]) -> Iterator[Variant]:
         for body in self.taken, self.other:
-            yield Call(body, inlined=True), operands[1:]
+            yield FunctionCall(body, inlined=True), operands[1:]
 
     @classmethod
     def draw(cls, sketch: Drawing, source: int) -> Sequence[int]:

@@ -82,7 +82,7 @@ class GatherRows(Take, NativeOp):
 
 
 @dataclass(frozen=True)
-class Scatter(CompositeOp):
+class ScatterOp(CompositeOp):
     """Writes rows into a tensor. The operands are that tensor, the indices and the updates.
 
     `kind` is `set`, or `add`, `max` or `min` to combine with the old row. Indices may repeat unless

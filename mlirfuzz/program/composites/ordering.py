@@ -60,7 +60,7 @@ class SortWithIndices(CompositeOp):
 
 
 @dataclass(frozen=True)
-class TopK(CompositeOp):
+class TopKOp(CompositeOp):
     """The `count` greatest or least elements along an axis, in order, and their indices.
 
     With `first_wins`, the lower index wins a tie. Otherwise any may.
@@ -102,7 +102,7 @@ class TopK(CompositeOp):
 
 
 @dataclass(frozen=True)
-class Scan(CompositeOp):
+class ScanOp(CompositeOp):
     """The running sum (`add`), `max` or `min` along an axis. An exclusive scan lags by one."""
 
     name = "scan"

@@ -7,7 +7,7 @@ from math import inf
 from iree.compiler import ir
 
 from mlirfuzz.program.read.errors import BrokenAssumption, Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class _Assumption:
         return above if above <= self.umax else int(self.umax) // step * step
 
 
-def _assume(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _assume(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     """Each operand has a list of assumptions, of which one at least must hold."""
     for value, options in zip(op.operands, op.attributes["assumptions"], strict=True):
         size = frame.graph.size(frame.scalar(value))

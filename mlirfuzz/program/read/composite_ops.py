@@ -9,7 +9,7 @@ from mlirfuzz.program.composite import NativeOp
 from mlirfuzz.program.model import IndexingMap
 from mlirfuzz.program.read.attributes import indexing_map, integers, uninterpreted
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule, as_scalar
 from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.registry import NATIVE_OPS
 from mlirfuzz.program.scalar import Gather, Scalar, walk
@@ -19,7 +19,7 @@ from mlirfuzz.program.scalar import Gather, Scalar, walk
 class Parsed:
     """The `ParsedOp` of an operation."""
 
-    frame: Frame
+    frame: ReadFrame
     op: ir.Operation
 
     @property
@@ -52,7 +52,7 @@ class Parsed:
         return yields
 
 
-def read_composite(kind: type[NativeOp], frame: Frame, op: ir.Operation) -> list[Meaning]:
+def read_composite(kind: type[NativeOp], frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     if not len(op.results):
         raise Unreadable("it writes to a buffer")
     composite, operands = kind.read(Parsed(frame, op))

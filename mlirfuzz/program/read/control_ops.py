@@ -13,13 +13,13 @@ from mlirfuzz.program.edit import without_unused_inputs
 from mlirfuzz.program.model import Program
 from mlirfuzz.program.read.attributes import is_tensor
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, known
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule, as_scalar, known
 from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.read.limits import MOST_UNROLLED
 from mlirfuzz.program.scalar import Apply, Gather
 
 
-def _for(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _for(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     low, high, step, *inits = op.operands
     first, end, stride = map(frame.size, (low, high, step))
     if not (isinstance(first, int) and isinstance(end, int) and isinstance(stride, int)):
@@ -32,7 +32,7 @@ def _for(frame: Frame, op: ir.Operation) -> list[Meaning]:
     return body.loop(results, len(range(first, end, stride)), "for", high)
 
 
-def _while(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _while(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     """Only a loop whose last value counts from 0 up to a constant."""
     graph, (*inits, first) = frame.graph, op.operands
     if str(first.type) != "index" or frame.size(first) != 0:
@@ -59,7 +59,7 @@ def _while(frame: Frame, op: ir.Operation) -> list[Meaning]:
 class _LoopBody:
     """Stands in for the carried tensors while a loop's regions are read."""
 
-    def __init__(self, frame: Frame, inits: Sequence[ir.Value]) -> None:
+    def __init__(self, frame: ReadFrame, inits: Sequence[ir.Value]) -> None:
         if not inits or not all(is_tensor(init.type) for init in inits):
             raise Unreadable("it carries scalars, or nothing")
         self.graph = graph = frame.graph
@@ -79,7 +79,7 @@ class _LoopBody:
         return [*self.graph.composite(op, *self.inits, *captured)]
 
 
-def _if(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _if(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     graph, condition = frame.graph, frame.scalar(op.operands[0])
     if not len(op.results):
         raise Unreadable("it is there for its effects")

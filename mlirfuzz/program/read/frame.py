@@ -20,7 +20,7 @@ from mlirfuzz.program.scalar import Gather, Scalar
 Meaning: TypeAlias = int | Scalar | Unreadable
 """A tensor's node, a scalar, or why it is neither, which matters only if a result needs it."""
 
-Rule: TypeAlias = Callable[["Frame", ir.Operation], Meaning | list[Meaning]]
+Rule: TypeAlias = Callable[["ReadFrame", ir.Operation], Meaning | list[Meaning]]
 """Reads one kind of op, giving the meaning of its results."""
 
 
@@ -39,7 +39,7 @@ class Reading:
     nesting: int = 0
 
 
-class Frame:
+class ReadFrame:
     """One call of a function."""
 
     def __init__(self, graph: Graph, reading: Reading) -> None:
@@ -91,7 +91,7 @@ class Frame:
             )
         active.add(name)
         arguments = [self.meanings[value] for value in op.operands]
-        outcome = yield Frame(self.graph, self.reading)._task(callee.regions[0], arguments)
+        outcome = yield ReadFrame(self.graph, self.reading)._task(callee.regions[0], arguments)
         active.remove(name)
         return outcome
 

@@ -20,7 +20,7 @@ from mlirfuzz.program.read import (
 )
 from mlirfuzz.program.read.attributes import dims_of, dtype_of, is_tensor
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Reading, Rule
+from mlirfuzz.program.read.frame import ReadFrame, Reading, Rule
 from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.read.limits import require_few_ops
 from mlirfuzz.program.read.module import CALLS, Symbols, children, has_body, symbol_name
@@ -28,7 +28,7 @@ from mlirfuzz.program.read.module import CALLS, Symbols, children, has_body, sym
 
 def read_function(function: ir.Operation, shapes: Sequence[tuple[int, ...]] | None) -> Program:
     graph, symbols = Graph(), Symbols(function)
-    frame = Frame(graph, Reading(_RULES, symbols, {symbol_name(function)}))
+    frame = ReadFrame(graph, Reading(_RULES, symbols, {symbol_name(function)}))
     try:
         require_few_ops(function, symbols)
         types = argument_types(function)

@@ -6,17 +6,17 @@ from mlirfuzz.program import model
 from mlirfuzz.program.read import tensor_ops
 from mlirfuzz.program.read.attributes import dtype_of
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, known
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule, as_scalar, known
 from mlirfuzz.program.read.scalar_ops import constant, constant_in
 from mlirfuzz.program.scalar import Apply, Element
 
 
-def _same(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _same(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     """An op whose results are its first operands."""
     return [frame.meanings[op.operands[number]] for number in range(len(op.results))]
 
 
-def _across_abi(frame: Frame, op: ir.Operation) -> Meaning:
+def _across_abi(frame: ReadFrame, op: ir.Operation) -> Meaning:
     """An import or an export, which may reinterpret the buffer as another type."""
     imports = op.name == "hal.tensor.import"
     inside = op.result.type if imports else op.operands[0].type
@@ -26,7 +26,7 @@ def _across_abi(frame: Frame, op: ir.Operation) -> Meaning:
     return frame.node(op.operands[0])
 
 
-def _behind_barrier(frame: Frame, meaning: Meaning) -> Meaning:
+def _behind_barrier(frame: ReadFrame, meaning: Meaning) -> Meaning:
     graph, value = frame.graph, known(meaning)
     source = value if isinstance(value, int) else graph.node(value)
     result = frame.meaning(graph.add(model.Barrier(graph.type(source), (source,))))
@@ -35,31 +35,31 @@ def _behind_barrier(frame: Frame, meaning: Meaning) -> Meaning:
     return result
 
 
-def _barrier(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _barrier(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     return [_behind_barrier(frame, meaning) for meaning in _same(frame, op)]
 
 
-def _hidden_constant(frame: Frame, op: ir.Operation) -> Meaning:
+def _hidden_constant(frame: ReadFrame, op: ir.Operation) -> Meaning:
     return _behind_barrier(frame, constant(frame, op))
 
 
-def _global(frame: Frame, op: ir.Operation) -> Meaning:
+def _global(frame: ReadFrame, op: ir.Operation) -> Meaning:
     variable = frame.reading.symbols.named_by(op, "global")
     if "is_mutable" in variable.attributes or "initial_value" not in variable.attributes:
         raise Unreadable("a global that is not a constant")
     return constant_in(frame, variable, "initial_value", op.result.type)
 
 
-def _buffer_dim(frame: Frame, op: ir.Operation) -> Meaning:
+def _buffer_dim(frame: ReadFrame, op: ir.Operation) -> Meaning:
     return frame.graph.dim(frame.shape(op.operands[0])[op.attributes["index"].value])
 
 
-def _reshape(frame: Frame, op: ir.Operation) -> Meaning:
+def _reshape(frame: ReadFrame, op: ir.Operation) -> Meaning:
     shape = tensor_ops.declared_shape(frame, op, op.operands)
     return frame.graph.reshape_freely(frame.node(op.operands[0]), shape)
 
 
-def _bitcast(frame: Frame, op: ir.Operation) -> Meaning:
+def _bitcast(frame: ReadFrame, op: ir.Operation) -> Meaning:
     graph, source = frame.graph, frame.node(op.operands[0])
     before, after = graph.type(source).dtype, dtype_of(op.result.type)
     if before.bits != after.bits:

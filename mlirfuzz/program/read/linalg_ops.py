@@ -16,13 +16,13 @@ from mlirfuzz.program.named import NAMED_OPS
 from mlirfuzz.program.read.attributes import indexing_map, integers, uninterpreted
 from mlirfuzz.program.read.composite_ops import read_composite
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule, as_scalar, result_type, segments
 from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.read.retired import SPELLING
 from mlirfuzz.program.scalar import Element, LoopIndex
 
 
-def _structured(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _structured(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     graph, attributes = frame.graph, linalg.get_indexing_maps(op)
     if attributes is None:
         raise Unreadable
@@ -61,7 +61,7 @@ def _may_be_spelled(name: str, op: Structured, dtypes: list[DType]) -> bool:
     return moves and op.yields == (scalar.cast(Element(0, dtypes[0]), dtypes[-1]),)
 
 
-def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _arg_compare(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     with suppress(Unreadable):
         return read_composite(ArgCompare, frame, op)
     graph, axis = frame.graph, op.attributes["dimension"].value
@@ -82,11 +82,11 @@ def _arg_compare(frame: Frame, op: ir.Operation) -> list[Meaning]:
     return _results(graph, index, operands[-2:])
 
 
-def _loop_index(_: Frame, op: ir.Operation) -> Meaning:
+def _loop_index(_: ReadFrame, op: ir.Operation) -> Meaning:
     return LoopIndex(op.attributes["dim"].value)
 
 
-def _tiled(frame: Frame, op: ir.Operation) -> Meaning:
+def _tiled(frame: ReadFrame, op: ir.Operation) -> Meaning:
     packs = op.name == "linalg.pack"
     source, into = op.operands[0], op.operands[1]
     operands = tuple(map(frame.node, [source, *(segments(op)[2] if packs else [])]))

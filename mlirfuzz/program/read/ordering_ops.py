@@ -7,7 +7,7 @@ from mlirfuzz.program.composites.indexing import batch_rank
 from mlirfuzz.program.read.attributes import uninterpreted
 from mlirfuzz.program.read.composite_ops import Parsed
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule
 from mlirfuzz.program.scalar import Element
 
 
@@ -22,7 +22,7 @@ def _add(parsed: Parsed, node: model.Ordering, *later: int) -> list[Meaning]:
     return [*graph.results(first, [graph.type(x) for x in later])]
 
 
-def _sort(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _sort(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     parsed, graph = Parsed(frame, op), frame.graph
     data = _operands(parsed)[: len(op.results)]
     [region] = parsed.body(*(Element(n, graph.dtype(data[n // 2])) for n in range(2 * len(data))))
@@ -31,7 +31,7 @@ def _sort(frame: Frame, op: ir.Operation) -> list[Meaning]:
     return _add(parsed, node, *data[1:])
 
 
-def _top_k(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _top_k(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     parsed, graph = Parsed(frame, op), frame.graph
     first_wins = op.name == "iree_linalg_ext.topk"
     if parsed.operand_count != 3 or len(op.results) != 2:
@@ -45,7 +45,7 @@ def _top_k(frame: Frame, op: ir.Operation) -> list[Meaning]:
     return _add(parsed, node, indices)
 
 
-def _scan(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _scan(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     parsed, graph = Parsed(frame, op), frame.graph
     source, _, start = _operands(parsed)
     [region] = parsed.body(Element(0, graph.dtype(source)), Element(1, graph.dtype(source)))
@@ -54,7 +54,7 @@ def _scan(frame: Frame, op: ir.Operation) -> list[Meaning]:
     return [*_add(parsed, node), Unreadable("its accumulator is used", op.name)]
 
 
-def _scatter(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _scatter(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     parsed, graph = Parsed(frame, op), frame.graph
     if parsed.operand_count != 3 or parsed.integers("dimension_map") != (0,):
         raise Unreadable("a mask, or indices into several axes")

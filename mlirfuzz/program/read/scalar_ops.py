@@ -9,16 +9,16 @@ from mlirfuzz.program.formulas import AFFINE_OPERATORS, flags_in, formulas, inde
 from mlirfuzz.program.model import Type
 from mlirfuzz.program.read.attributes import dtype_of, elements, fold_affine, is_tensor
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule, result_type
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule, result_type
 from mlirfuzz.program.read.graph import literal
 from mlirfuzz.program.scalar import Apply, Element, Scalar
 
 
-def constant(frame: Frame, op: ir.Operation) -> Meaning:
+def constant(frame: ReadFrame, op: ir.Operation) -> Meaning:
     return constant_in(frame, op, "value", op.result.type)
 
 
-def constant_in(frame: Frame, op: ir.Operation, attribute: str, type_: ir.Type) -> Meaning:
+def constant_in(frame: ReadFrame, op: ir.Operation, attribute: str, type_: ir.Type) -> Meaning:
     # The type comes first, since the bindings cannot even fetch the values of some types.
     dtype = dtype_of(type_)
     value = op.attributes[attribute]
@@ -28,7 +28,7 @@ def constant_in(frame: Frame, op: ir.Operation, attribute: str, type_: ir.Type) 
     return frame.graph.add(build.constant(values, Type(tuple(value.type.shape), dtype)))
 
 
-def _arithmetic(frame: Frame, op: ir.Operation) -> Meaning:
+def _arithmetic(frame: ReadFrame, op: ir.Operation) -> Meaning:
     if len(op.results) != 1:
         raise Unreadable
     if "roundingmode" in op.attributes and op.attributes["roundingmode"].value:
@@ -51,13 +51,13 @@ def _combine(operator: str, left: Scalar, right: Scalar) -> Scalar:
     return AFFINE_OPERATORS[operator](left, right)
 
 
-def _affine(frame: Frame, op: ir.Operation) -> Meaning:
+def _affine(frame: ReadFrame, op: ir.Operation) -> Meaning:
     operands = [frame.scalar(value) for value in op.operands]
     results = fold_affine(op.attributes["map"].value, operands, index, _combine)
     return reduce(lambda a, b: scalar.arith(op.name.removeprefix("affine."), a, b), results)
 
 
-def _assert(frame: Frame, op: ir.Operation) -> list[Meaning]:
+def _assert(frame: ReadFrame, op: ir.Operation) -> list[Meaning]:
     """Importers assert that dims agree, which tells us what inputs to make."""
     graph, condition = frame.graph, frame.meanings[op.operands[0]]
     if isinstance(condition, int | Unreadable):

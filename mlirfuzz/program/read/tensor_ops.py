@@ -14,39 +14,39 @@ from mlirfuzz.program.formulas import index
 from mlirfuzz.program.model import Shape
 from mlirfuzz.program.read.attributes import dims_of, dtype_of, integers, static
 from mlirfuzz.program.read.errors import Unreadable
-from mlirfuzz.program.read.frame import Frame, Meaning, Rule, as_scalar, result_type, segments
+from mlirfuzz.program.read.frame import Meaning, ReadFrame, Rule, as_scalar, result_type, segments
 from mlirfuzz.program.read.graph import Graph
 from mlirfuzz.program.scalar import Apply, Element, Gather, LoopIndex, Scalar
 
 
-def declared_shape(frame: Frame, op: ir.Operation, dynamic: Sequence[ir.Value]) -> Shape:
+def declared_shape(frame: ReadFrame, op: ir.Operation, dynamic: Sequence[ir.Value]) -> Shape:
     """The shape of a result whose dynamic dims are the last of the operands `dynamic`."""
     dims = dims_of(op.result.type)
     return frame.sizes(dims, list(dynamic)[len(dynamic) - dims.count(None) :])
 
 
-def empty(frame: Frame, op: ir.Operation) -> Meaning:
+def empty(frame: ReadFrame, op: ir.Operation) -> Meaning:
     return frame.graph.empty(declared_shape(frame, op, op.operands), dtype_of(op.result.type))
 
 
-def splat(frame: Frame, op: ir.Operation) -> Meaning:
+def splat(frame: ReadFrame, op: ir.Operation) -> Meaning:
     return frame.graph.splat(declared_shape(frame, op, op.operands), frame.node(op.operands[0]))
 
 
-def cast(frame: Frame, op: ir.Operation) -> Meaning:
+def cast(frame: ReadFrame, op: ir.Operation) -> Meaning:
     source = frame.node(op.operands[0])
     type_ = result_type(op, frame.graph.shape(source))
     return frame.graph.add(model.Cast(type_, (source,)))
 
 
-def _dim(frame: Frame, op: ir.Operation) -> Meaning:
+def _dim(frame: ReadFrame, op: ir.Operation) -> Meaning:
     shape, axis = frame.shape(op.operands[0]), frame.size(op.operands[1])
     if not isinstance(axis, int) or not 0 <= axis < len(shape):
         raise Unreadable(f"axis {axis} of a tensor of rank {len(shape)}")
     return frame.graph.dim(shape[axis])
 
 
-def _extract(frame: Frame, op: ir.Operation) -> Meaning:
+def _extract(frame: ReadFrame, op: ir.Operation) -> Meaning:
     source, *indices = op.operands
     return Gather(frame.node(source), tuple(map(frame.scalar, indices)), dtype_of(source.type))
 
@@ -65,13 +65,13 @@ def _with_element(graph: Graph, into: int, indices: Sequence[Scalar], value: Sca
     return graph.map(graph.shape(into), [into], _select(here, value, Element(0, value.dtype)))
 
 
-def _insert(frame: Frame, op: ir.Operation) -> Meaning:
+def _insert(frame: ReadFrame, op: ir.Operation) -> Meaning:
     value, into, *indices = op.operands
     positions = [frame.scalar(position) for position in indices]
     return _with_element(frame.graph, frame.node(into), positions, frame.scalar(value))
 
 
-def _from_elements(frame: Frame, op: ir.Operation) -> Meaning:
+def _from_elements(frame: ReadFrame, op: ir.Operation) -> Meaning:
     graph, shape = frame.graph, op.result.type.shape
     tensor = graph.empty(shape, dtype_of(op.result.type))
     items = [
@@ -85,17 +85,17 @@ def _from_elements(frame: Frame, op: ir.Operation) -> Meaning:
     return tensor
 
 
-def _body(frame: Frame, op: ir.Operation) -> Scalar:
+def _body(frame: ReadFrame, op: ir.Operation) -> Scalar:
     """What the region of a `generate` or a `pad` yields at each position."""
     positions = [LoopIndex(axis) for axis in range(op.result.type.rank)]
     return as_scalar(frame.run(op.regions[0], positions)[0])
 
 
-def _generate(frame: Frame, op: ir.Operation) -> Meaning:
+def _generate(frame: ReadFrame, op: ir.Operation) -> Meaning:
     return frame.graph.map(declared_shape(frame, op, op.operands), [], _body(frame, op))
 
 
-def _pad(frame: Frame, op: ir.Operation) -> Meaning:
+def _pad(frame: ReadFrame, op: ir.Operation) -> Meaning:
     [source], low_values, high_values = segments(op)
     low, high = (
         frame.mixed(op, "static_low", low_values),
@@ -124,7 +124,7 @@ def _dropped(sizes: Sequence[int | None], part: ir.Type) -> tuple[int, ...]:
     return tuple(dropped)
 
 
-def _strided(frame: Frame, op: ir.Operation) -> Meaning:
+def _strided(frame: ReadFrame, op: ir.Operation) -> Meaning:
     graph = frame.graph
     *tensors, offset_values, size_values, stride_values = segments(op)
     operands = tuple(frame.node(value) for [value] in tensors)
@@ -174,7 +174,7 @@ def _position(
     return nearest, scalar.compare("eq", scalar.arith("mul", nearest, index(step)), distance)
 
 
-def _concat(frame: Frame, op: ir.Operation) -> Meaning:
+def _concat(frame: ReadFrame, op: ir.Operation) -> Meaning:
     axis, shapes = op.attributes["dim"].value, [frame.shape(value) for value in op.operands]
     shape = list(shapes[0])
     shape[axis] = sum(part[axis] for part in shapes)
@@ -182,7 +182,7 @@ def _concat(frame: Frame, op: ir.Operation) -> Meaning:
     return frame.graph.add(model.Concat(result_type(op, shape), operands, axis))
 
 
-def _regroup(frame: Frame, op: ir.Operation) -> Meaning:
+def _regroup(frame: ReadFrame, op: ir.Operation) -> Meaning:
     source, *dynamic = op.operands
     groups = tuple(tuple(axis.value for axis in group) for group in op.attributes["reassociation"])
     if op.name == "tensor.expand_shape":
@@ -194,7 +194,7 @@ def _regroup(frame: Frame, op: ir.Operation) -> Meaning:
     return frame.graph.add(model.Reshape(result_type(op, shape), (frame.node(source),), groups))
 
 
-def _reshape(frame: Frame, op: ir.Operation) -> Meaning:
+def _reshape(frame: ReadFrame, op: ir.Operation) -> Meaning:
     source, sizes = op.operands
     shape = []
     for axis, dim in enumerate(dims_of(op.result.type)):

@@ -12,7 +12,7 @@ from mlirfuzz.interpret.errors import CannotInterpret, UnknownOp, Violation
 from mlirfuzz.interpret.ir import Op, once_per_op
 from mlirfuzz.interpret.kernel.access import EVERYWHERE, tensor_places
 from mlirfuzz.interpret.kernel.dialects.slices import slice_indices
-from mlirfuzz.interpret.kernel.lanes import MOST_LANES, Id, Lanes, Launch, Rule, reads_in_place
+from mlirfuzz.interpret.kernel.lanes import MOST_LANES, Id, LaneLaunch, Lanes, Rule, reads_in_place
 from mlirfuzz.interpret.kernel.values import (
     Rows,
     for_each_lane,
@@ -134,7 +134,7 @@ def _batches(
     _synchronize(launch, level)
 
 
-def _synchronize(launch: Launch, level: Level) -> None:
+def _synchronize(launch: LaneLaunch, level: Level) -> None:
     """A parallel loop starts after what precedes it, and ends before what follows."""
     launch.epoch += 1
     if level is Level.WORKGROUPS:
@@ -142,7 +142,7 @@ def _synchronize(launch: Launch, level: Level) -> None:
 
 
 @contextmanager
-def _local_memory_for(launch: Launch, workgroups: int) -> Iterator[None]:
+def _local_memory_for(launch: LaneLaunch, workgroups: int) -> Iterator[None]:
     """Each workgroup has its own copy of what was allocated outside the loop over workgroups."""
     buffers, allocations = list(launch.local_buffers), dict(launch.allocations)
     for buffer in buffers:

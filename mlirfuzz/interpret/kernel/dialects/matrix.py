@@ -23,7 +23,7 @@ from mlirfuzz.interpret.kernel.values import (
     stored_as,
     undefined_in,
 )
-from mlirfuzz.interpret.types import Type
+from mlirfuzz.interpret.types import IrType
 from mlirfuzz.oracle.arithmetic.rule import unsigned
 from mlirfuzz.oracle.bounded import Bounded, exactly, together, undefined_where, where
 from mlirfuzz.program.dtypes import Array, DType
@@ -34,7 +34,13 @@ _SIGNED_LIMITS = (-(2**31), 2**31 - 1)
 
 
 def layout_for(
-    lanes: Lanes, types: Sequence[Type], size: int, k: int, blocks: int = 1, *, sparse: bool = False
+    lanes: Lanes,
+    types: Sequence[IrType],
+    size: int,
+    k: int,
+    blocks: int = 1,
+    *,
+    sparse: bool = False,
 ) -> Layout:
     """Only the widths of the types matter to a layout."""
     chip = lanes.launch.geometry.chip

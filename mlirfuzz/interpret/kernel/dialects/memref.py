@@ -33,7 +33,7 @@ from mlirfuzz.interpret.kernel.values import (
     spread,
     uniform,
 )
-from mlirfuzz.interpret.types import Kind, Type, parse_type
+from mlirfuzz.interpret.types import IrType, Kind, parse_type
 from mlirfuzz.interpret.values import Shape, Value, lift
 from mlirfuzz.oracle.bounded import Bounded, exactly
 from mlirfuzz.program.dtypes import Array, DType
@@ -43,7 +43,7 @@ _WORKGROUP_LEVEL = 0
 _WORKGROUP_MEMORY = re.compile(r"(?i).*<workgroup>|3")
 
 
-def view(span: Span, type_: Type, shape: Shape) -> Memref:
+def view(span: Span, type_: IrType, shape: Shape) -> Memref:
     """The bytes of `span` as a memref, with the static strides of its type or else row-major."""
     element = parse_type(type_.element)
     if element.is_complex:
@@ -58,12 +58,12 @@ def view(span: Span, type_: Type, shape: Shape) -> Memref:
     )
 
 
-def has_offset(type_: Type) -> bool:
+def has_offset(type_: IrType) -> bool:
     """Whether a memref of this type may begin anywhere but at its base."""
     return _layout(type_)[1] != 0
 
 
-def _layout(type_: Type) -> tuple[Sequence[int | None], int | None]:
+def _layout(type_: IrType) -> tuple[Sequence[int | None], int | None]:
     """The strides and the offset that a type states. A dynamic number is `None`."""
     layout = parse_attribute(type_.attributes[0]) if type_.attributes else None
     if type_.kind is Kind.MEMREF and isinstance(layout, AffineMap):
@@ -78,12 +78,12 @@ def _layout(type_: Type) -> tuple[Sequence[int | None], int | None]:
 def in_memory(lanes: Lanes, op: Op, tensor: Bounded, dtype: DType) -> Memref:
     """A private copy of a tensor."""
     shape = shape_of(tensor)
-    memref = allocate(lanes, op, Type("", Kind.MEMREF, shape, dtype), shape)
+    memref = allocate(lanes, op, IrType("", Kind.MEMREF, shape, dtype), shape)
     store_whole(lanes, op, memref, tensor)
     return memref
 
 
-def allocate(lanes: Lanes, op: Op, type_: Type, shape: Shape) -> Memref:
+def allocate(lanes: Lanes, op: Op, type_: IrType, shape: Shape) -> Memref:
     """Workgroup memory is one allocation for all the threads that reach `op`."""
     launch, template = lanes.launch, view(Span(Buffer(0), 0, 0), type_, shape)
     size = -(-extent_in_elements(template) * template.element_bits // 8)

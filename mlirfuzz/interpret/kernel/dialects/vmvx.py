@@ -23,7 +23,7 @@ from mlirfuzz.interpret.kernel.dialects.scalars import computed
 from mlirfuzz.interpret.kernel.dialects.structured import lane_by_lane
 from mlirfuzz.interpret.kernel.lanes import Id, Lanes, Rule, ignore
 from mlirfuzz.interpret.kernel.values import Memref, broadcast, number, uniform
-from mlirfuzz.interpret.types import Type, parse_type
+from mlirfuzz.interpret.types import IrType, parse_type
 from mlirfuzz.interpret.values import Value, integer
 from mlirfuzz.oracle.bounded import Bounded
 from mlirfuzz.program.dtypes import DType
@@ -66,7 +66,7 @@ def entry_arguments(lanes: Lanes) -> list[Value]:
     ]
 
 
-def _strided(type_: Type, operands: Sequence[Value], sizes: Sequence[Bounded]) -> Memref:
+def _strided(type_: IrType, operands: Sequence[Value], sizes: Sequence[Bounded]) -> Memref:
     """From a buffer, an offset and strides, which count elements."""
     buffer, offset, *strides = operands
     shape, steps = tuple(map(uniform, sizes)), tuple(map(uniform, strides))
