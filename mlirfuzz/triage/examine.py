@@ -112,6 +112,8 @@ def find_pass(
 
 def guilty_pass(located: PassBisection) -> str:
     """The pass after which the IR was seen to be wrong. One that merely fails may be innocent."""
+    if located.wrong_from_the_start:
+        return f"{located.first_bad} or earlier"
     return located.culprit if located.culprit and located.symptom else ""
 
 

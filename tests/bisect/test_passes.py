@@ -12,6 +12,7 @@ from mlirfuzz.cases.options import CaseOptions
 from mlirfuzz.cases.outcome import Failing, Outcome, Verdict
 from mlirfuzz.check.checker import Checker
 from mlirfuzz.targets.registry import find_target
+from mlirfuzz.triage.examine import guilty_pass
 
 BUGS = Path(__file__).parents[2] / "corpus/bugs"
 DEMOTE = [
@@ -123,6 +124,35 @@ def test_wrong_results_of_the_corpus_get_their_pass(iree, entry, culprit, hazard
 def test_one_bug_has_one_pass_whichever_way_it_shows(iree, entry):
     verdict = Verdict.MISMATCH if entry == "dynamic-conv-unused-column" else None
     assert located(iree, entry, verdict).culprit == "FoldUnitExtentDimsPass"
+
+
+def test_a_fault_in_a_front_end_has_the_first_stage_that_can_be_run(iree):
+    found = located(iree, "torch-neg-integers-through-f32", Verdict.MISMATCH)
+    assert found.culprit is None
+    assert guilty_pass(found) == "FinalizingBackendTypeConversion or earlier"
+
+
+def test_a_range_can_start_before_its_executable_exists(tmp_path):
+    path = tmp_path / "window.mlir"
+    path.write_text("""
+func.func @main(%a: tensor<2x2xf32>, %b: tensor<2x1xf32>, %c: tensor<2xf32>) -> tensor<2xf32> {
+  %0 = linalg.generic {
+      indexing_maps = [affine_map<(k, c, i) -> (c, k + i)>, affine_map<(k, c, i) -> (c, k)>,
+                       affine_map<(k, c, i) -> (i)>],
+      iterator_types = ["reduction", "reduction", "parallel"]}
+      ins(%a, %b : tensor<2x2xf32>, tensor<2x1xf32>) outs(%c : tensor<2xf32>) {
+  ^bb0(%x: f32, %y: f32, %sum: f32):
+    %1 = arith.mulf %x, %y : f32
+    %2 = arith.addf %sum, %1 : f32
+    linalg.yield %2 : f32
+  } -> tensor<2xf32>
+  return %0 : tensor<2xf32>
+}""")
+    pipeline = "builtin.module(iree-preprocessing-convert-conv-to-channels-last)"
+    found = api.bisect_passes(path, flags=[f"--iree-preprocessing-pass-pipeline={pipeline}"])
+    assert found.last_good
+    assert found.skipped[0] == "ConvertConvToChannelsLastPass"
+    assert guilty_pass(found) == ""
 
 
 def test_a_fault_after_the_last_stage_leaves_the_back_end():

@@ -62,10 +62,10 @@ class Optimizer:
 def step_excerpt(optimizer: Optimizer, stages: Stages, good: Stage | None, bad: Stage) -> Excerpt:
     """From the last good stage, or from the first stage of all, to the first bad stage."""
     start = good or stages.program[0]
-    if bad.executable is None:
+    first = start.executable or start.module.named(EXECUTABLE).get(bad.executable_name or "")
+    if first is None or bad.executable is None:
         before, after = start.module, bad.module
     else:
-        first = start.executable or start.module.named(EXECUTABLE)[bad.executable.symbol]
         steps = [(first, bad.executable)]
         if first.has_encoded_bindings and not bad.executable.has_encoded_bindings:
             steps = list(stages.materializations.values()) or steps

@@ -195,6 +195,7 @@ def _at_boundary(
         good.name if good else None,
         bad.name,
         tuple(stage.name for stage in boundary.skipped),
+        not good and not any(judge(stage).over_budget for stage in boundary.skipped),
         bad.executable_name,
         judgement.detail,
         judgement.hazards,

@@ -26,6 +26,8 @@ class PassBisection:
     first_bad: str | None = None
     skipped: tuple[str, ...] = ()
     """The passes after `last_good`, and before any `first_bad`, whose IR could not be judged."""
+    wrong_from_the_start: bool = False
+    """Whether `first_bad` is the first stage that the interpreter can run, as after a front end."""
     executable: str | None = None
     """The executable that `first_bad` ran in, if it is a pass of code generation."""
     symptom: str = ""

@@ -35,10 +35,10 @@ def find_boundary(judge: StageJudge, wrong_on_device: Array | None) -> Boundary 
             continue
         final = judge(track[last])
         if final.status is Status.WRONG:
-            return _search(judge, track, last, final.elements)
+            return _search_track(judge, track, last, final.elements)
         if final.status is Status.UNDEFINED and _overlaps(final, wrong_on_device):
             undefined.append((track, last))
-    return _search(judge, *undefined[0], wrong_on_device) if undefined else None
+    return _search_track(judge, *undefined[0], wrong_on_device) if undefined else None
 
 
 def last_judged(judge: Callable[[Stage], Judgement], track: Sequence[Stage]) -> int | None:
@@ -57,6 +57,17 @@ def _overlaps(judgement: Judgement, elements: Array | None) -> bool:
     if judgement.elements is None or elements is None:
         return False
     return bool((judgement.elements & elements).any())
+
+
+def _search_track(
+    judge: StageJudge, track: Sequence[Stage], last: int, elements: Array | None
+) -> Boundary:
+    """If no stage of an executable is right, the last right one is among the program's."""
+    found = _search(judge, track, last, elements)
+    if found.good or track is judge.stages.program:
+        return found
+    whole = [*judge.stages.program[:-1], *track]
+    return _search(judge, whole, whole.index(found.bad), elements)
 
 
 def _search(
