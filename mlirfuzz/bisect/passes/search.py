@@ -64,9 +64,10 @@ def _search_track(
 ) -> Boundary:
     """If no stage of an executable is right, the last right one is among the program's."""
     found = _search(judge, track, last, elements)
-    if found.good or track is judge.stages.program:
+    program = judge.stages.tracks[0]
+    if found.good is not None or track is program:
         return found
-    whole = [*judge.stages.program[:-1], *track]
+    whole = [*program[:-1], *track]
     return _search(judge, whole, whole.index(found.bad), elements)
 
 
