@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from mlirfuzz.triage.corpus import entries
 from mlirfuzz.triage.findings import Findings
 from mlirfuzz.triage.known import known_in_corpus, recognize
 from mlirfuzz.triage.sighting import CheckId, Sighting
@@ -32,8 +33,11 @@ def test_the_faces_of_one_cause_are_one_finding_and_no_other_bugs_merge(bugs):
         check = CheckId(number, bug.target, flag_set=name)
         findings.add(Sighting(check, (f"--{number}",), bug.outcome, bug.needs))
         findings.diagnose(check, bug)
-    [merged] = [finding for finding in findings if finding.count > 1]
-    assert {name for _, name in merged.seen} == UNUSED_ROW
+    groups = {frozenset(name for _, name in finding.seen): finding for finding in findings}
+    causes = {path.name: record.same_as or path.name for path, record in entries(BUGS).items()}
+    for group in groups:
+        assert len({causes[name] for name in group}) == 1, group
+    merged = groups[frozenset(UNUSED_ROW)]
     assert merged.outcome.verdict.is_wrong_result and merged.merged_by == ("same pass",)
     assert merged.guilty_pass == "FoldUnitExtentDimsPass" and len(bugs) > 35
 
