@@ -10,6 +10,7 @@ from pathlib import Path
 from mlirfuzz.bisect.passes.stages import Stage, Stages
 from mlirfuzz.bisect.passes.units import EXECUTABLE, MODULE, Unit, find_path
 from mlirfuzz.toolchain import process
+from mlirfuzz.toolchain.reprint import run_opt
 
 BEFORE, AFTER = "before.mlir", "after.mlir"
 
@@ -45,14 +46,10 @@ class Optimizer:
         """If it succeeds, the log is the IR that it prints."""
         if self.tool is None or not self.tool.exists():
             return process.Finished(1, "")
-        with process.scratch() as folder:
-            (folder / BEFORE).write_text(module.text, "utf-8")
-            command: list[str | Path] = [self.tool, folder / BEFORE, "-o", folder / AFTER]
-            options = ["--mlir-disable-threading", "--mlir-print-local-scope", *flags]
-            finished = process.run([*command, *options], self.timeout)
-            if finished.status != 0:
-                return finished
-            return process.Finished(0, (folder / AFTER).read_text("utf-8").rstrip() + "\n")
+        finished, printed = run_opt(
+            self.tool, module.text.encode(), self.timeout, "--mlir-print-local-scope", *flags
+        )
+        return finished if printed is None else process.Finished(0, printed.decode())
 
     def pretty(self, module: Unit) -> str | None:
         finished = self.run(module)
